@@ -1,0 +1,1 @@
+//! The instruction set of tickscope's JavaScript engine.

@@ -1,0 +1,1 @@
+//! Generates bytecode from the syntax tree.

@@ -1,0 +1,1 @@
+//! Parses JavaScript into a compact tree with resolved scopes.

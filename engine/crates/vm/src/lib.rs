@@ -1,0 +1,1 @@
+//! Heap, objects and interpreter of tickscope's JavaScript engine.

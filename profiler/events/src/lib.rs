@@ -1,0 +1,1 @@
+//! The events that a JavaScript engine reports to tickscope.

@@ -1,0 +1,1 @@
+//! Collects engine events into a recording.

@@ -1,0 +1,1 @@
+//! Turns recorded events into a profile.
