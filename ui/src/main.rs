@@ -1,1 +1,31 @@
-fn main() {}
+//! The `tickscope` binary: turns the library's outcome into an exit status.
+#![forbid(unsafe_code)]
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use tickscope::cli::Cli;
+
+/// The status of tickscope's own errors. clap uses the same for a bad command line.
+const OWN_ERROR: u8 = 2;
+
+fn main() -> ExitCode {
+    match tickscope::run(Cli::parse()) {
+        Ok(status) => status,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            // If standard error is closed too, the status is all that is left to say it with.
+            let _ = writeln!(io::stderr(), "tickscope: {error:#}");
+            ExitCode::from(OWN_ERROR)
+        }
+    }
+}
+
+/// Whether the reader of our output, such as `head`, has had enough.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

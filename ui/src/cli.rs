@@ -1,0 +1,100 @@
+//! The shape of the command line. Each command declares its own arguments, beside its code.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use clap::{Parser, Subcommand};
+
+use crate::commands::{attach, diff, export, record, report, view};
+
+const USAGE: &str = "\
+tickscope [OPTIONS] SCRIPT [ARGS]...
+       tickscope --prof [OPTIONS] SCRIPT|COMMAND [ARGS]...
+       tickscope <attach|view|report|export|diff> ...";
+
+const EXAMPLES: &str = "\
+Examples:
+  tickscope --prof node app.js             Profile a Node program, then browse the result
+  tickscope --prof npm test                Profile every process that a command starts
+  tickscope --prof app.js                  Profile a script on the built-in engine
+  tickscope attach 4242 --duration 10s     Profile a Node process that is already running
+  tickscope view app.cpuprofile            Browse a recording or another tool's profile
+  tickscope report run.ticks --json        Print findings and tables
+  tickscope export run.ticks -o flame.svg  Write an interactive flame graph
+  tickscope diff old.ticks new.ticks       Show what became faster or slower";
+
+const SCRIPT_EXTENSIONS: [&str; 6] = ["js", "mjs", "cjs", "ts", "mts", "cts"];
+
+/// A JavaScript profiler that says where time goes, and why
+#[derive(Debug, Parser)]
+#[command(
+    name = "tickscope",
+    version,
+    override_usage = USAGE,
+    after_help = EXAMPLES,
+    arg_required_else_help = true,
+    args_conflicts_with_subcommands = true
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
+    /// Profile the script or command
+    #[arg(long)]
+    pub prof: bool,
+
+    /// A script (.js, .mjs, .cjs, .ts, .mts, .cts) or a command; all that follows belongs to it
+    #[arg(value_name = "PROGRAM", trailing_var_arg = true, value_hint = clap::ValueHint::CommandWithArguments)]
+    program: Vec<OsString>,
+
+    #[command(flatten, next_help_heading = "Profiling options")]
+    pub record: record::Options,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Profile a Node process that is already running
+    Attach(attach::Args),
+    /// Browse a profile in the terminal
+    View(view::Args),
+    /// Print a profile's findings and tables
+    Report(report::Args),
+    /// Write a profile as a flame graph, or for another viewer
+    Export(export::Args),
+    /// Compare two profiles
+    Diff(diff::Args),
+}
+
+/// What to run, with its own arguments.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Program {
+    /// A JavaScript or TypeScript file, for the built-in engine.
+    Script { path: PathBuf, args: Vec<OsString> },
+    /// Anything else, looked up on `PATH`.
+    Command { name: OsString, args: Vec<OsString> },
+}
+
+impl Cli {
+    /// The program that the command line names.
+    pub fn program(&self) -> anyhow::Result<Program> {
+        let (first, args) = self.program.split_first().context(
+            "nothing to run; name a script or a command, as in `tickscope --prof node app.js`",
+        )?;
+        let args = args.to_vec();
+        let is_script = Path::new(first)
+            .extension()
+            .is_some_and(|extension| SCRIPT_EXTENSIONS.iter().any(|known| extension == *known));
+        Ok(if is_script {
+            Program::Script {
+                path: first.into(),
+                args,
+            }
+        } else {
+            Program::Command {
+                name: first.clone(),
+                args,
+            }
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! Opens the files that a command names, whatever their format.

@@ -1,0 +1,38 @@
+use crate::support::Scratch;
+
+#[test]
+fn help_has_examples() {
+    let help = Scratch::new().run(&["--help"]).success();
+    assert!(help.stdout.contains("tickscope --prof node app.js"));
+}
+
+#[test]
+fn everything_after_the_script_belongs_to_it() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "app.js",
+        "console.log(process.argv.slice(2).join(' ')); process.exit(7)",
+    );
+    let outcome = scratch.run(&["app.js", "--prof", "view", "--", "--help"]);
+    assert_eq!(outcome.stdout, "--prof view -- --help\n");
+    assert_eq!(outcome.status, Some(7));
+}
+
+#[test]
+fn a_command_needs_prof() {
+    Scratch::new()
+        .run(&["node", "app.js"])
+        .fails_with("tickscope --prof node");
+}
+
+#[test]
+fn profiling_options_need_prof() {
+    Scratch::new()
+        .run(&["--heap", "app.js"])
+        .fails_with("--prof");
+}
+
+#[test]
+fn prof_needs_a_program() {
+    Scratch::new().run(&["--prof"]).fails_with("nothing to run");
+}

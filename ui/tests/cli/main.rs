@@ -1,0 +1,4 @@
+//! Tests of the `tickscope` binary, run as a user runs it. One module a topic.
+
+mod command_line;
+mod support;
