@@ -1,1 +1,26 @@
-//! The instruction set of tickscope's JavaScript engine.
+//! The instruction set of tickscope's JavaScript engine, and the compiled form of a script.
+//!
+//! Everything here is free of addresses and can be serialised. The compiler writes it, the VM
+//! reads it, and neither depends on the other.
+
+#![forbid(unsafe_code)]
+
+mod instruction;
+pub mod operand;
+mod runtime;
+mod script;
+mod template;
+mod text;
+
+pub use instruction::{AccumulatorUse, Decoded, Instruction, Opcode, decode, instructions};
+pub use operand::{CaptureIndex, ConstantIndex, Register, SlotIndex};
+pub use runtime::{DefineKind, RuntimeFunction, TypeName};
+pub use script::{
+    CompileError, CompiledScript, Compiler, Export, GlobalDeclarations, Goal, ImportName,
+    ModuleBinding, ModuleInterface, ModuleRequest, ScriptHeader, SourceInput,
+};
+pub use template::{
+    ArgumentsMode, CaptureSource, ClosureTemplate, Constant, EvalSite, FunctionHeader, FunctionId,
+    FunctionKind, FunctionTemplate, Handler, JumpTable, Position,
+};
+pub use text::Text;
