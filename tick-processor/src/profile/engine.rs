@@ -1,0 +1,151 @@
+//! What the engine reported besides samples: inline caches, shapes, deopts and tier changes.
+
+use std::sync::Arc;
+
+use super::table::define_id;
+use super::{FunctionId, Nanos, Site, ThreadId, Tier};
+
+define_id!(ShapeId);
+
+/// How many shapes an inline cache has met, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum IcState {
+    Uninitialized,
+    Monomorphic,
+    Polymorphic,
+    Megamorphic,
+    /// The cache gave up, and every access takes the slow path.
+    Generic,
+}
+
+impl IcState {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Uninitialized => "uninitialized",
+            Self::Monomorphic => "monomorphic",
+            Self::Polymorphic => "polymorphic",
+            Self::Megamorphic => "megamorphic",
+            Self::Generic => "generic",
+        }
+    }
+}
+
+/// The operation that an inline cache speeds up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Access {
+    Load,
+    Store,
+    KeyedLoad,
+    KeyedStore,
+    Global,
+    Call,
+}
+
+impl Access {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Load => "load",
+            Self::Store => "store",
+            Self::KeyedLoad => "keyed load",
+            Self::KeyedStore => "keyed store",
+            Self::Global => "global",
+            Self::Call => "call",
+        }
+    }
+}
+
+/// One inline cache of one thread, over the whole run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct IcSite {
+    pub thread: ThreadId,
+    pub site: Site,
+    pub access: Access,
+    /// The property's name; for a keyed access, the first key seen.
+    pub property: Option<Arc<str>>,
+    /// The worst state reached.
+    pub state: IcState,
+    /// The distinct shapes met, in order.
+    pub shapes: Vec<ShapeId>,
+    /// How often the cache missed and was updated.
+    pub updates: u64,
+    /// The access went outside an array's bounds.
+    pub out_of_bounds: bool,
+    /// The key was not always the same.
+    pub many_keys: bool,
+    /// The engine's reason for taking a slow path, if it gave one.
+    pub slow_reason: Option<Arc<str>>,
+}
+
+/// The step that made a shape from its parent.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ShapeChange {
+    /// The first shape of a constructor's or literal's objects, with its name if it has one.
+    Root(Option<Arc<str>>),
+    AddProperty(Arc<str>),
+    /// The object became a hash table.
+    Dictionary {
+        deleted: bool,
+        reason: Arc<str>,
+    },
+    /// An array's storage changed, with the new kind where the engine names it.
+    Elements(Option<Arc<str>>),
+    /// Any other change, in the engine's words.
+    Other(Arc<str>),
+}
+
+/// A hidden class. A parent's id is always lower than its children's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shape {
+    pub parent: Option<ShapeId>,
+    pub change: ShapeChange,
+    /// The code that first made this shape.
+    pub made_at: Option<Site>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DeoptKind {
+    /// A guard in the running code failed.
+    Eager,
+    /// Something that the code relied on changed elsewhere.
+    Lazy,
+}
+
+impl DeoptKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Eager => "eager",
+            Self::Lazy => "lazy",
+        }
+    }
+}
+
+/// One fall from optimised code.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Deopt {
+    pub time: Nanos,
+    pub thread: ThreadId,
+    /// Where the guard stood, in the innermost inlined function.
+    pub site: Site,
+    /// The function whose code was thrown away.
+    pub optimized_function: FunctionId,
+    pub kind: DeoptKind,
+    pub reason: Arc<str>,
+}
+
+/// The moment at which a function got code of some tier.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Compilation {
+    pub time: Nanos,
+    pub thread: ThreadId,
+    pub function: FunctionId,
+    pub tier: Tier,
+}
+
+/// The optimiser's refusal to compile a function.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bailout {
+    pub time: Nanos,
+    pub thread: ThreadId,
+    pub function: FunctionId,
+    pub reason: Arc<str>,
+}
