@@ -1,0 +1,4 @@
+//! Tests of the profiler's public interface.
+
+mod recording;
+mod v8_log;
