@@ -6,7 +6,16 @@
 #![forbid(unsafe_code)]
 
 pub mod aggregate;
+mod builtins;
 pub mod profile;
+pub mod report;
+pub mod resolve;
+pub mod text;
 
 pub use aggregate::{Filter, Selection};
 pub use profile::{Profile, ProfileBuilder};
+
+/// Completes a profile once all its inputs have been read.
+pub fn analyze(profile: Profile) -> Profile {
+    profile
+}

@@ -75,6 +75,8 @@ pub struct Recorded {
     pub modules: bool,
     /// Ticks hold native callers as well as JavaScript ones.
     pub native_stacks: bool,
+    /// A tick in a builtin always holds the function that called it. V8's ticks do not.
+    pub exact_callers: bool,
 }
 
 /// A reading of the thread's CPU clock.

@@ -146,6 +146,17 @@ impl Selection {
         TimeSplit { kinds, tiers }
     }
 
+    /// Each thread's part of the total, largest first.
+    pub fn threads(&self, profile: &Profile) -> Vec<(ThreadId, Weight)> {
+        let mut weights: Table<ThreadId, Weight> = Table::filled(profile.threads.len(), 0.0);
+        for sample in self.samples(profile) {
+            weights[sample.thread] += sample.weight;
+        }
+        let mut threads: Vec<_> = weights.iter().map(|(id, &weight)| (id, weight)).collect();
+        threads.sort_by(|a, b| b.1.total_cmp(&a.1));
+        threads
+    }
+
     fn edges(
         &self,
         profile: &Profile,

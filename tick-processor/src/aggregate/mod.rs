@@ -6,11 +6,13 @@
 mod events;
 mod functions;
 mod lines;
+mod memory;
 mod selection;
 mod tree;
 
 pub use events::{DeoptRow, GcSummary, HistoryEntry, HistoryEvent, IcRow};
 pub use functions::{Edge, FunctionRow, TierSplit, TimeSplit};
 pub use lines::LineRow;
+pub use memory::AllocationRow;
 pub use selection::{Filter, Selection};
 pub use tree::{CallTree, Node, NodeId};

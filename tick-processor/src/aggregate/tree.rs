@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Selection, TierSplit};
 use crate::profile::*;
 
-define_id!(NodeId);
+define_id!(pub NodeId);
 
 /// An inverted tree needs a step for each frame of each distinct stack, which is quadratic for deep
 /// recursion. Past this many steps its outermost callers are left off.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::table::define_id;
 
-define_id!(ScriptId);
-define_id!(FunctionId);
-define_id!(FrameId);
-define_id!(StackId);
+define_id!(pub ScriptId);
+define_id!(pub FunctionId);
+define_id!(pub FrameId);
+define_id!(pub StackId);
 
 /// Whose code a script is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,6 +64,14 @@ impl Script {
         }
     }
 
+    /// The file's name, after its package if it has one: `lodash/fp.js`.
+    pub fn short_path(&self) -> String {
+        match self.package() {
+            Some(package) => format!("{package}/{}", self.file_name()),
+            None => self.file_name().to_owned(),
+        }
+    }
+
     /// The package that the script belongs to, such as `lodash` or `@babel/core`.
     pub fn package(&self) -> Option<&str> {
         package_of(&self.path)
@@ -76,6 +84,14 @@ impl Script {
             .lines()
             .nth(line.checked_sub(1)? as usize)
     }
+}
+
+/// A script's source map, not yet parsed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceMapText {
+    /// The path that the map's sources are relative to.
+    pub path: Arc<str>,
+    pub json: Arc<str>,
 }
 
 fn package_of(path: &str) -> Option<&str> {
@@ -238,6 +254,14 @@ impl Frame {
             inlined: false,
             estimated: false,
             helper: None,
+        }
+    }
+
+    pub fn site(&self) -> Site {
+        Site {
+            function: self.function,
+            line: self.line,
+            column: self.column,
         }
     }
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::table::define_id;
-use super::{FunctionId, Nanos, Site, ThreadId, Tier};
+use super::{FunctionId, Nanos, Site, Table, ThreadId, Tier};
 
-define_id!(ShapeId);
+define_id!(pub ShapeId);
 
 /// How many shapes an inline cache has met, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -87,8 +87,6 @@ pub enum ShapeChange {
         deleted: bool,
         reason: Arc<str>,
     },
-    /// An array's storage changed, with the new kind where the engine names it.
-    Elements(Option<Arc<str>>),
     /// Any other change, in the engine's words.
     Other(Arc<str>),
 }
@@ -100,6 +98,74 @@ pub struct Shape {
     pub change: ShapeChange,
     /// The code that first made this shape.
     pub made_at: Option<Site>,
+    /// Its objects keep their properties in a hash table.
+    pub dictionary: bool,
+    /// The engine gave it up, because a field came to hold another kind of value.
+    pub deprecated: bool,
+    pub elements: Option<ElementsKind>,
+}
+
+impl Shape {
+    /// The shape that `change` makes of `parent`, which is one of `shapes`.
+    pub fn new(
+        shapes: &Table<ShapeId, Shape>,
+        parent: Option<ShapeId>,
+        change: ShapeChange,
+    ) -> Self {
+        let dictionary = match change {
+            ShapeChange::Root(_) => false,
+            ShapeChange::Dictionary { .. } => true,
+            _ => parent.is_some_and(|parent| shapes[parent].dictionary),
+        };
+        Self {
+            parent,
+            change,
+            made_at: None,
+            dictionary,
+            deprecated: false,
+            elements: None,
+        }
+    }
+}
+
+/// How an array stores its elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ElementsKind {
+    PackedSmi,
+    HoleySmi,
+    PackedDouble,
+    HoleyDouble,
+    Packed,
+    Holey,
+    Dictionary,
+}
+
+impl ElementsKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::PackedSmi => "small integers",
+            Self::HoleySmi => "small integers with holes",
+            Self::PackedDouble => "doubles",
+            Self::HoleyDouble => "doubles with holes",
+            Self::Packed => "any values",
+            Self::Holey => "any values with holes",
+            Self::Dictionary => "a hash table",
+        }
+    }
+
+    pub fn is_holey(self) -> bool {
+        matches!(self, Self::HoleySmi | Self::HoleyDouble | Self::Holey)
+    }
+}
+
+/// The times that one line changed how arrays store their elements.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ElementsChange {
+    pub site: Site,
+    pub from: ElementsKind,
+    pub to: ElementsKind,
+    pub allocated_at: Option<Site>,
+    pub count: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

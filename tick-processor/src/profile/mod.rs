@@ -17,7 +17,7 @@ pub use runtime::*;
 pub use table::{Id, Table};
 pub(crate) use table::{Interner, define_id};
 
-define_id!(ThreadId);
+define_id!(pub ThreadId);
 
 /// A duration, or a moment counted from the start of the profile.
 pub type Nanos = u64;
@@ -101,6 +101,8 @@ pub struct Profile {
     pub meta: Meta,
     pub threads: Table<ThreadId, Thread>,
     pub scripts: Table<ScriptId, Script>,
+    /// The maps that [`crate::analyze`] has yet to apply.
+    pub source_maps: std::collections::BTreeMap<ScriptId, SourceMapText>,
     pub functions: Table<FunctionId, Function>,
     pub frames: Table<FrameId, Frame>,
     pub stacks: Table<StackId, Stack>,
@@ -110,6 +112,7 @@ pub struct Profile {
     pub waiting: Vec<Sample>,
     pub ics: Option<Vec<IcSite>>,
     pub shapes: Table<ShapeId, Shape>,
+    pub elements_changes: Vec<ElementsChange>,
     pub deopts: Option<Vec<Deopt>>,
     pub compilations: Option<Vec<Compilation>>,
     pub bailouts: Vec<Bailout>,
@@ -142,6 +145,30 @@ impl Profile {
     /// The innermost frame of a stack.
     pub fn leaf(&self, stack: StackId) -> &Frame {
         &self.frames[self.stacks[stack].frame]
+    }
+
+    /// The frame that a builtin or native function at the end of a stack works for.
+    pub fn innermost_javascript(&self, stack: StackId) -> Option<&Frame> {
+        self.walk(stack)
+            .find(|frame| self.functions[frame.function].kind == FunctionKind::JavaScript)
+    }
+
+    /// Why a profile has no samples, and what to do about it.
+    pub fn why_empty(&self) -> &'static str {
+        const LONG_ENOUGH: Nanos = 200_000_000;
+        if !self.waiting.is_empty() {
+            "There are no samples of work: the program was waiting whenever it was sampled."
+        } else if self.meta.lost > 0 {
+            "There are no samples: they were dropped before they could be recorded."
+        } else if self
+            .meta
+            .duration
+            .is_some_and(|duration| duration < LONG_ENOUGH)
+        {
+            "There are no samples: the program ended before the first one. Give it more work, or raise --rate."
+        } else {
+            "There are no samples: no JavaScript ran while it was being sampled, or none passes the filter."
+        }
     }
 
     pub fn script_of(&self, function: FunctionId) -> Option<&Script> {

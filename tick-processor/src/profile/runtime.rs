@@ -84,6 +84,16 @@ pub enum CacheOutcome {
     Rejected(Arc<str>),
 }
 
+impl std::fmt::Display for CacheOutcome {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Produced => write!(f, "produced"),
+            Self::Consumed => write!(f, "consumed"),
+            Self::Rejected(reason) => write!(f, "rejected: {reason}"),
+        }
+    }
+}
+
 /// How many of a module's functions were compiled, and when.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FunctionCounts {

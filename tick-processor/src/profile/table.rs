@@ -13,11 +13,10 @@ pub trait Id: Copy {
 }
 
 macro_rules! define_id {
-    ($(#[$doc:meta])* $name:ident) => {
-        $(#[$doc])*
+    ($visibility:vis $name:ident) => {
         // Holds the index plus one, so that an `Option` of it is still four bytes.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(std::num::NonZeroU32);
+        $visibility struct $name(std::num::NonZeroU32);
 
         impl $crate::profile::Id for $name {
             fn from_index(index: usize) -> Self {

@@ -1,0 +1,221 @@
+//! What an engine's builtins do, told from their names.
+//!
+//! Engines report builtins under V8's names, which makes those names part of the event vocabulary.
+
+use crate::profile::{Access, Tier};
+
+/// The kind of work that a helper does for the function that calls it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Work {
+    /// An inline cache.
+    Cache {
+        access: Access,
+        megamorphic: bool,
+    },
+    Other,
+}
+
+pub(crate) fn work(name: &str) -> Work {
+    const CACHES: [(&str, Access); 10] = [
+        ("LoadIC", Access::Load),
+        ("LoadSuperIC", Access::Load),
+        ("StoreIC", Access::Store),
+        ("DefineNamedOwnIC", Access::Store),
+        ("KeyedLoadIC", Access::KeyedLoad),
+        ("EnumeratedKeyedLoadIC", Access::KeyedLoad),
+        ("KeyedHasIC", Access::KeyedLoad),
+        ("KeyedStoreIC", Access::KeyedStore),
+        ("DefineKeyedOwnIC", Access::KeyedStore),
+        ("StoreFastElementIC", Access::KeyedStore),
+    ];
+    match CACHES.iter().find(|cache| name.starts_with(cache.0)) {
+        Some(&(_, access)) => Work::Cache {
+            access,
+            megamorphic: name.contains("Megamorphic"),
+        },
+        None => Work::Other,
+    }
+}
+
+/// Whether code of this tier calls such a helper only where an inline cache has gone slow.
+pub(crate) fn needs_slow_cache(work: Work, tier: Option<Tier>) -> bool {
+    matches!(work, Work::Cache { megamorphic, .. } if megamorphic || tier.is_some_and(Tier::is_optimized))
+}
+
+/// Whether a builtin stands between a caller and a JavaScript callee. `name` is its public name
+/// if it has one.
+pub(crate) fn calls_javascript(name: &str) -> bool {
+    const PREFIXES: [&str; 16] = [
+        "Call",
+        "Construct",
+        "JS",
+        "Interpreter",
+        "Baseline",
+        "Compile",
+        "Resume",
+        "Async",
+        "Promise",
+        "Generator",
+        "Proxy",
+        "Reflect.",
+        "Function.",
+        "Iter",
+        "RunMicrotasks",
+        "FastNewObject",
+    ];
+    const METHODS: [&str; 22] = [
+        "forEach",
+        "map",
+        "filter",
+        "reduce",
+        "reduceRight",
+        "some",
+        "every",
+        "find",
+        "findIndex",
+        "findLast",
+        "findLastIndex",
+        "flatMap",
+        "sort",
+        "toSorted",
+        "from",
+        "groupBy",
+        "replace",
+        "replaceAll",
+        "parse",
+        "stringify",
+        "fromEntries",
+        "assign",
+    ];
+    PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        || name
+            .rsplit_once('.')
+            .is_some_and(|(_, method)| METHODS.contains(&method))
+}
+
+/// Parts of library functions whose names do not follow the pattern, by how they begin.
+const PARTS: [(&str, &str); 26] = [
+    ("ArrayTimSort", "Array.prototype.sort"),
+    ("SortCompare", "Array.prototype.sort"),
+    ("MergeAt", "Array.prototype.sort"),
+    ("Gallop", "Array.prototype.sort"),
+    ("TypedArrayMergeSort", "TypedArray.prototype.sort"),
+    ("LoadJoinElement", "Array.prototype.join"),
+    ("JoinStack", "Array.prototype.join"),
+    ("ArrayPrototypeJoin", "Array.prototype.join"),
+    ("ArrayIncludes", "Array.prototype.includes"),
+    ("ArrayIndexOf", "Array.prototype.indexOf"),
+    ("FlattenIntoArray", "Array.prototype.flat"),
+    ("StringIndexOf", "String.prototype.indexOf"),
+    ("StringRepeat", "String.prototype.repeat"),
+    ("StringFromCharCode", "String.fromCharCode"),
+    ("StringToLowerCaseIntl", "String.prototype.toLowerCase"),
+    ("StringPrototypeToLowerCase", "String.prototype.toLowerCase"),
+    ("StringPrototypeToUpperCase", "String.prototype.toUpperCase"),
+    (
+        "StringPrototypeLocaleCompare",
+        "String.prototype.localeCompare",
+    ),
+    ("StringFastLocaleCompare", "String.prototype.localeCompare"),
+    ("RegExpReplace", "String.prototype.replace"),
+    ("RegExpSplit", "String.prototype.split"),
+    ("RegExpMatchFast", "String.prototype.match"),
+    ("RegExpPrototypeTest", "RegExp.prototype.test"),
+    ("RegExpPrototypeExec", "RegExp.prototype.exec"),
+    ("FastFunctionPrototypeBind", "Function.prototype.bind"),
+    ("ParseInt", "parseInt"),
+];
+
+/// Array methods whose builtins' names leave out `Prototype`, longest first.
+const ARRAY_METHODS: [&str; 14] = [
+    "ReduceRight",
+    "FindIndex",
+    "ForEach",
+    "Unshift",
+    "Concat",
+    "Filter",
+    "Reduce",
+    "Every",
+    "Shift",
+    "Find",
+    "Push",
+    "Some",
+    "Map",
+    "Pop",
+];
+
+/// How builtins name the owners of static functions, and how programs do.
+const NAMESPACES: [(&str, &str); 13] = [
+    ("Math", "Math."),
+    ("Json", "JSON."),
+    ("Reflect", "Reflect."),
+    ("Atomics", "Atomics."),
+    ("Console", "console."),
+    ("Date", "Date."),
+    ("Global", ""),
+    ("Object", "Object."),
+    ("NumberIs", "Number.is"),
+    ("NumberParse", "Number.parse"),
+    ("ArrayFrom", "Array.from"),
+    ("ArrayOf", "Array.of"),
+    ("ArrayIsArray", "Array.isArray"),
+];
+
+/// The name by which a program calls a builtin: `Array.prototype.sort` for `ArrayPrototypeSort`.
+/// `None` for the helpers that only the engine calls.
+pub(crate) fn public_name(name: &str) -> Option<String> {
+    // Engines that do not use V8's name for a library function use the public one.
+    if name.contains('.') || name.starts_with(char::is_lowercase) {
+        return Some(name.to_owned());
+    }
+    if let Some(part) = PARTS.iter().find(|part| name.starts_with(part.0)) {
+        return Some(part.1.to_owned());
+    }
+    if name.contains('_')
+        || name.contains("Deopt")
+        || name.contains("Iterator")
+        || name == "ObjectToString"
+    {
+        return None;
+    }
+    if let Some(rest) = name.strip_prefix("Array")
+        && let Some(method) = ARRAY_METHODS
+            .iter()
+            .find(|method| rest.starts_with(**method))
+    {
+        return Some(format!("Array.prototype.{}", lower_first(method)));
+    }
+    if let Some(class) = name.strip_suffix("Constructor") {
+        return (!class.contains("Argument") && !class.contains("Default"))
+            .then(|| class.to_owned());
+    }
+    if let Some((class, method)) = name
+        .split_once("Prototype")
+        .filter(|(_, method)| !matches!(*method, "" | "Of"))
+    {
+        // `ObjectPrototypeIsPrototypeOf` is a method, but `HasInPrototypeChain` is not.
+        return (method != "Chain").then(|| format!("{class}.prototype.{}", lower_first(method)));
+    }
+    NAMESPACES.iter().find_map(|(prefix, owner)| {
+        let rest = name.strip_prefix(prefix)?;
+        let whole_word = owner.is_empty() || owner.ends_with('.');
+        Some(format!(
+            "{owner}{}",
+            if whole_word {
+                lower_first(rest)
+            } else {
+                rest.to_owned()
+            }
+        ))
+    })
+}
+
+fn lower_first(word: &str) -> String {
+    let mut characters = word.chars();
+    characters
+        .next()
+        .into_iter()
+        .flat_map(char::to_lowercase)
+        .chain(characters)
+        .collect()
+}

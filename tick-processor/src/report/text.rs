@@ -1,0 +1,473 @@
+//! The report that people read.
+
+use std::io::{self, Write};
+
+use super::table::{self, Column::*, paragraph};
+use crate::Selection;
+use crate::aggregate::FunctionRow;
+use crate::profile::*;
+use crate::text::{bytes, count, duration, weight};
+
+const FUNCTION_ROWS: usize = 30;
+const OTHER_ROWS: usize = 10;
+const SUMMARY_FUNCTIONS: usize = 5;
+const SUMMARY_FINDINGS: usize = 3;
+
+/// Writes the findings, and the top of each table.
+pub fn text(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    let mut report = Report {
+        profile,
+        selection: Selection::all(profile),
+        out,
+    };
+    report.header()?;
+    if report.selection.total() > 0.0 {
+        report.findings(usize::MAX, true)?;
+        report.time_split()?;
+        report.threads()?;
+        report.functions(FUNCTION_ROWS)?;
+    }
+    report.deopts()?;
+    report.ics()?;
+    report.memory()?;
+    report.startup()?;
+    report.not_recorded()
+}
+
+/// Writes the few lines that follow a profiled run.
+pub fn summary(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    let mut report = Report {
+        profile,
+        selection: Selection::all(profile),
+        out,
+    };
+    report.header()?;
+    if report.selection.total() > 0.0 {
+        report.findings(SUMMARY_FINDINGS, false)?;
+        report.functions(SUMMARY_FUNCTIONS)?;
+    }
+    Ok(())
+}
+
+struct Report<'a> {
+    profile: &'a Profile,
+    selection: Selection,
+    out: &'a mut dyn Write,
+}
+
+impl Report<'_> {
+    fn heading(&mut self, title: &str) -> io::Result<()> {
+        writeln!(self.out, "\n{title}")
+    }
+
+    fn top_heading(&mut self, title: &str, shown: usize, rows: usize) -> io::Result<()> {
+        if rows > shown {
+            self.heading(&format!("{title} (top {shown} of {rows})"))
+        } else {
+            self.heading(title)
+        }
+    }
+
+    fn percent(&self, weight: Weight) -> String {
+        format!("{:.1}%", self.selection.percent(weight))
+    }
+
+    fn name(&self, function: FunctionId) -> String {
+        self.profile.functions[function].name.to_string()
+    }
+
+    fn place(&self, site: Site) -> String {
+        self.profile.location(site).unwrap_or_default()
+    }
+
+    fn header(&mut self) -> io::Result<()> {
+        let (meta, total) = (&self.profile.meta, self.selection.total());
+        let engine = meta.engine.as_deref().unwrap_or("unknown engine");
+        match &meta.command {
+            Some(command) => paragraph(self.out, "", &format!("{command} ({engine})"))?,
+            None => paragraph(self.out, "", engine)?,
+        }
+        let mut facts = vec![weight(self.profile, total)];
+        if meta.unit == Unit::Samples {
+            facts[0] += if total == 1.0 { " sample" } else { " samples" };
+            facts.extend(
+                self.profile
+                    .nanos(total)
+                    .map(|time| format!("{} of CPU time", duration(time))),
+            );
+        }
+        facts.extend(
+            meta.duration
+                .map(|time| format!("{} from start to end", duration(time as f64))),
+        );
+        if self.profile.threads.len() > 1 {
+            facts.push(format!("{} threads", self.profile.threads.len()));
+        }
+        if meta.lost > 0 {
+            facts.push(format!("{} lost", count(meta.lost, "event", "events")));
+        }
+        paragraph(self.out, "", &facts.join(", "))?;
+        if total == 0.0 {
+            paragraph(self.out, "", self.profile.why_empty())?;
+        }
+        self.profile
+            .notes
+            .iter()
+            .try_for_each(|note| paragraph(self.out, "Note: ", note))
+    }
+
+    fn findings(&mut self, limit: usize, with_evidence: bool) -> io::Result<()> {
+        let Some(findings) = &self.profile.findings else {
+            return Ok(());
+        };
+        self.top_heading("Findings", limit, findings.len())?;
+        if findings.is_empty() {
+            writeln!(
+                self.out,
+                "  None: no known cause of slowness takes a share of the time that matters."
+            )?;
+        }
+        for (index, finding) in findings.iter().take(limit).enumerate() {
+            let title = format!("[{}] {}", finding.kind.label(), finding.message);
+            paragraph(self.out, &format!("{:>3}. ", index + 1), &title)?;
+            if with_evidence {
+                finding
+                    .evidence
+                    .iter()
+                    .try_for_each(|evidence| paragraph(self.out, "     - ", evidence))?;
+            }
+            paragraph(self.out, "     Fix: ", &finding.fix)?;
+        }
+        Ok(())
+    }
+
+    fn time_split(&mut self) -> io::Result<()> {
+        let split = self.selection.time_split(self.profile);
+        let mut rows = Vec::new();
+        let row = |label: String, part| [self.percent(part), weight(self.profile, part), label];
+        for &(kind, part) in &split.kinds {
+            rows.push(row(kind.label().to_owned(), part));
+        }
+        self.heading("Time split")?;
+        table::write(
+            self.out,
+            [
+                Right("share"),
+                Right(self.profile.meta.unit.label()),
+                Left("kind of code"),
+            ],
+            rows,
+        )?;
+        let tiers = Tier::ALL
+            .into_iter()
+            .rev()
+            .filter(|&tier| split.tiers.get(tier) > 0.0);
+        let tiers: Vec<_> = tiers
+            .map(|tier| format!("{} {}", self.percent(split.tiers.get(tier)), tier.label()))
+            .collect();
+        if !tiers.is_empty() {
+            writeln!(self.out, "  By tier: {}.", tiers.join(", "))?;
+        }
+        if self.selection.waiting() > 0.0 {
+            let waiting = weight(self.profile, self.selection.waiting());
+            let unit = if self.profile.meta.unit == Unit::Samples {
+                " samples"
+            } else {
+                ""
+            };
+            writeln!(self.out, "  Not counted: {waiting}{unit} of waiting.")?;
+        }
+        Ok(())
+    }
+
+    fn threads(&mut self) -> io::Result<()> {
+        if self.profile.threads.len() < 2 {
+            return Ok(());
+        }
+        let threads = self.selection.threads(self.profile);
+        self.top_heading("Threads", OTHER_ROWS, threads.len())?;
+        let rows = threads
+            .iter()
+            .take(OTHER_ROWS)
+            .map(|&(id, part)| [self.percent(part), self.profile.threads[id].label()]);
+        let rows: Vec<_> = rows.collect();
+        table::write(self.out, [Right("share"), Left("thread")], rows)
+    }
+
+    fn functions(&mut self, limit: usize) -> io::Result<()> {
+        let functions = self.selection.functions(self.profile);
+        let shown: Vec<_> = functions
+            .iter()
+            .filter(|row| row.self_weight > 0.0)
+            .take(limit)
+            .collect();
+        self.top_heading("Hottest functions", shown.len(), functions.len())?;
+        let rows = shown.iter().map(|row| {
+            let mark = if row.estimated * 10.0 > row.self_weight {
+                "~"
+            } else {
+                ""
+            };
+            [
+                format!("{mark}{}", self.percent(row.self_weight)),
+                self.percent(row.total),
+                self.name(row.function),
+                self.place(self.profile.site_of(row.function)),
+                self.how_it_ran(row),
+            ]
+        });
+        let rows: Vec<_> = rows.collect();
+        let any_estimate = rows.iter().any(|row| row[0].starts_with('~'));
+        table::write(
+            self.out,
+            [
+                Right("self"),
+                Right("total"),
+                Left("function"),
+                Left("where"),
+                Left("how"),
+            ],
+            rows,
+        )?;
+        if any_estimate {
+            writeln!(
+                self.out,
+                "  ~ Partly an estimate: ticks in some builtins do not show their caller."
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The tiers and the helper that take a notable part of a function's own time.
+    fn how_it_ran(&self, row: &FunctionRow) -> String {
+        let share = |part: Weight| 100.0 * part / row.self_weight;
+        let tiers = Tier::ALL
+            .into_iter()
+            .rev()
+            .map(|tier| (share(row.tiers.get(tier)), tier.label()));
+        let mut parts: Vec<_> = tiers
+            .filter(|tier| tier.0 >= 10.0)
+            .map(|(share, label)| {
+                if share > 90.0 {
+                    label.to_owned()
+                } else {
+                    format!("{share:.0}% {label}")
+                }
+            })
+            .collect();
+        if let Some(helper) = row
+            .helpers
+            .first()
+            .filter(|helper| share(helper.weight) >= 20.0)
+        {
+            parts.push(format!(
+                "{:.0}% in {}",
+                share(helper.weight),
+                self.name(helper.function)
+            ));
+        }
+        if row.deopts > 0 {
+            parts.push(count(row.deopts.into(), "deopt", "deopts"));
+        }
+        parts.join(", ")
+    }
+
+    fn deopts(&mut self) -> io::Result<()> {
+        let Some(deopts) = self.selection.deopts(self.profile) else {
+            return Ok(());
+        };
+        self.top_heading("Deopts", OTHER_ROWS, deopts.len())?;
+        if deopts.is_empty() {
+            return writeln!(self.out, "  None.");
+        }
+        let rows = deopts.iter().take(OTHER_ROWS).map(|row| {
+            [
+                self.percent(row.cost),
+                row.count.to_string(),
+                self.name(row.site.function),
+                self.place(row.site),
+                row.reason.to_string(),
+            ]
+        });
+        let rows: Vec<_> = rows.collect();
+        table::write(
+            self.out,
+            [
+                Right("unoptimized"),
+                Right("count"),
+                Left("function"),
+                Left("where"),
+                Left("reason"),
+            ],
+            rows,
+        )
+    }
+
+    fn ics(&mut self) -> io::Result<()> {
+        let Some((rows, ics)) = self
+            .selection
+            .ics(self.profile)
+            .zip(self.profile.ics.as_ref())
+        else {
+            return Ok(());
+        };
+        let slow: Vec<_> = rows
+            .iter()
+            .filter(|row| ics[row.index].state >= IcState::Polymorphic)
+            .collect();
+        self.top_heading("Inline caches with several shapes", OTHER_ROWS, slow.len())?;
+        if slow.is_empty() {
+            return writeln!(self.out, "  None.");
+        }
+        let rows = slow.iter().take(OTHER_ROWS).map(|row| {
+            let ic = &ics[row.index];
+            let property = ic
+                .property
+                .as_deref()
+                .filter(|_| !ic.many_keys)
+                .unwrap_or_default();
+            [
+                self.percent(row.cost),
+                ic.state.label().to_owned(),
+                ic.shapes.len().to_string(),
+                format!("{} {property}", ic.access.label()),
+                self.name(ic.site.function),
+                self.place(ic.site),
+            ]
+        });
+        let rows: Vec<_> = rows.collect();
+        let columns = [
+            Right("line"),
+            Left("state"),
+            Right("shapes"),
+            Left("access"),
+            Left("function"),
+            Left("where"),
+        ];
+        table::write(self.out, columns, rows)
+    }
+
+    fn memory(&mut self) -> io::Result<()> {
+        let mut facts = Vec::new();
+        if let Some(gc) = self.selection.gc(self.profile) {
+            facts.push(format!(
+                "{} ({} major) paused for {}; the longest pause was {}.",
+                count(gc.collections, "collection", "collections"),
+                gc.major,
+                duration(gc.total_pause as f64),
+                duration(gc.max_pause as f64),
+            ));
+        }
+        if let Some(peak) = self
+            .profile
+            .heap_sizes
+            .iter()
+            .flatten()
+            .map(|size| size.used)
+            .max()
+        {
+            facts.push(format!("The largest heap was {}.", bytes(peak as f64)));
+        }
+        if !facts.is_empty() {
+            self.heading("Memory")?;
+            paragraph(self.out, "  ", &facts.join(" "))?;
+        }
+        let Some(functions) = self.profile.allocations_by_function() else {
+            return Ok(());
+        };
+        self.top_heading("Allocations", OTHER_ROWS, functions.len())?;
+        let rows = functions.iter().take(OTHER_ROWS).map(|row| {
+            [
+                bytes(row.allocated as f64),
+                bytes(row.live as f64),
+                self.name(row.function),
+                self.place(self.profile.site_of(row.function)),
+            ]
+        });
+        let rows: Vec<_> = rows.collect();
+        table::write(
+            self.out,
+            [
+                Right("allocated"),
+                Right("alive"),
+                Left("function"),
+                Left("where"),
+            ],
+            rows,
+        )
+    }
+
+    fn startup(&mut self) -> io::Result<()> {
+        let modules = self.profile.modules_by_cost().unwrap_or_default();
+        if modules.is_empty() {
+            return Ok(());
+        }
+        self.top_heading("Start-up", OTHER_ROWS, modules.len())?;
+        let time = |time: Option<Nanos>| time.map(|time| duration(time as f64)).unwrap_or_default();
+        let size = |size: Option<u64>| size.map(|size| bytes(size as f64)).unwrap_or_default();
+        let rows = modules.iter().take(OTHER_ROWS).map(|module| {
+            let functions = module.functions.map(|counts| {
+                let never = counts
+                    .never_called
+                    .map(|never| format!(", {never} never called"));
+                format!(
+                    "{} eager, {} lazy{}",
+                    counts.eager,
+                    counts.lazy,
+                    never.unwrap_or_default()
+                )
+            });
+            [
+                time(module.read),
+                time(module.parse),
+                time(module.compile),
+                time(module.deserialize),
+                time(module.run),
+                size(module.source_bytes),
+                size(module.bytecode_bytes),
+                self.profile.scripts[module.script].short_path(),
+                module
+                    .cache
+                    .as_ref()
+                    .map(CacheOutcome::to_string)
+                    .unwrap_or_default(),
+                functions.unwrap_or_default(),
+            ]
+        });
+        let columns = [
+            Right("read"),
+            Right("parse"),
+            Right("compile"),
+            Right("deserialize"),
+            Right("run"),
+            Right("source"),
+            Right("bytecode"),
+            Left("module"),
+            Left("cache"),
+            Left("functions"),
+        ];
+        table::write(self.out, columns, rows)
+    }
+
+    fn not_recorded(&mut self) -> io::Result<()> {
+        let profile = self.profile;
+        let kinds = [
+            (profile.deopts.is_none(), "deopts"),
+            (profile.ics.is_none(), "inline caches"),
+            (profile.gc.is_none(), "collections"),
+            (
+                profile.allocations.is_none() && profile.meta.unit != Unit::Bytes,
+                "allocations",
+            ),
+        ];
+        let missing: Vec<_> = kinds
+            .iter()
+            .filter(|kind| kind.0)
+            .map(|kind| kind.1)
+            .collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        self.heading(&format!("Not recorded: {}.", missing.join(", ")))
+    }
+}

@@ -1,0 +1,250 @@
+//! Restores the function that a builtin without a frame hides.
+//!
+//! When `main` calls `total`, and `total` calls an inline cache that builds no frame, a stack walk
+//! finds the cache and then `main`. Such a tick gives itself away, because its place in `main` is
+//! one where other ticks show a call to JavaScript. Those ticks are witnesses: the nearest in time
+//! that could have called this builtin lends its frames, and they are marked as estimates.
+
+use rustc_hash::FxHashMap;
+
+use super::locate::{LocationId, Locations, Role};
+use super::ticks::Walk;
+use crate::builtins::{self, Work};
+use crate::profile::*;
+
+/// How many times further away a witness counts, by how well it fits the builtin.
+const SAME_LINE: u64 = 1;
+const SAME_FUNCTION: u64 = 8;
+const NO_EVIDENCE: u64 = 400;
+
+/// A tick in the function that `call` called.
+#[derive(Clone, Copy)]
+struct Witness {
+    call: LocationId,
+    sample: u32,
+    inside: LocationId,
+    /// The builtin that the tick was in, if any.
+    builtin: Option<FunctionId>,
+}
+
+/// A tick in a builtin, which may have lost its caller.
+#[derive(Clone, Copy)]
+struct Suspect {
+    sample: u32,
+    /// The innermost place on its stack, and the stack up to there.
+    place: LocationId,
+    outer: StackId,
+    builtin: LocationId,
+}
+
+#[derive(Default)]
+pub(super) struct Estimator {
+    witnesses: Vec<Witness>,
+    suspects: Vec<Suspect>,
+}
+
+impl Estimator {
+    /// Takes note of the tick that is about to become sample number `sample`.
+    pub(super) fn observe(
+        &mut self,
+        profile: &Profile,
+        locations: &Locations,
+        sample: usize,
+        pc: LocationId,
+        outer: Option<StackId>,
+        walk: &Walk,
+    ) {
+        let sample = sample as u32;
+        let role = locations.role(pc);
+        let function = profile.frames[locations.innermost(pc)].function;
+        let in_builtin = matches!(role, Role::Helper | Role::Library);
+        if let Some((call, inside)) = walk.caller.zip(walk.top) {
+            self.witnesses.push(Witness {
+                call,
+                sample,
+                inside,
+                builtin: in_builtin.then_some(function),
+            });
+        }
+        if in_builtin
+            && let Some((place, outer)) = walk.top.zip(outer)
+            && profile.stacks[outer].frame == locations.innermost(place)
+            && !builtins::calls_javascript(&profile.functions[function].name)
+        {
+            self.suspects.push(Suspect {
+                sample,
+                place,
+                outer,
+                builtin: pc,
+            });
+        }
+    }
+
+    pub(super) fn restore_callers(&self, builder: &mut ProfileBuilder, locations: &Locations) {
+        let mut lost: FxHashMap<LocationId, Vec<Suspect>> = FxHashMap::default();
+        for suspect in self
+            .suspects
+            .iter()
+            .filter(|suspect| locations.table[suspect.place].callee.is_some())
+        {
+            lost.entry(suspect.place).or_default().push(*suspect);
+        }
+        let mut witnesses: FxHashMap<LocationId, Vec<Witness>> = FxHashMap::default();
+        for witness in self
+            .witnesses
+            .iter()
+            .filter(|witness| lost.contains_key(&witness.call))
+        {
+            // A tick that has lost a frame itself shows no place where a builtin is called.
+            if witness.builtin.is_none() || !lost.contains_key(&witness.inside) {
+                witnesses.entry(witness.call).or_default().push(*witness);
+            }
+        }
+        let caches = Caches::new(&builder.profile);
+        for (call, mut suspects) in lost {
+            let witnesses = witnesses.get(&call).map_or(&[][..], Vec::as_slice);
+            suspects.sort_by_key(|suspect| suspect.builtin);
+            for suspects in suspects.chunk_by(|a, b| a.builtin == b.builtin) {
+                let builtin =
+                    builder.profile.frames[locations.innermost(suspects[0].builtin)].function;
+                let lineup = Lineup::new(&builder.profile, locations, &caches, builtin, witnesses);
+                for suspect in suspects {
+                    let fallback = locations.table[call].callee.map(|inside| (inside, None));
+                    if let Some((inside, site)) = lineup.nearest(suspect.sample).or(fallback) {
+                        insert_caller(builder, locations, suspect, inside, site);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Rebuilds a suspect's stack with the frames of `inside` under its builtin.
+fn insert_caller(
+    builder: &mut ProfileBuilder,
+    locations: &Locations,
+    suspect: &Suspect,
+    inside: LocationId,
+    site: Option<Site>,
+) {
+    let builtin = locations.innermost(suspect.builtin);
+    let is_helper = locations.role(suspect.builtin) == Role::Helper;
+    let frames = locations.frames(inside);
+    let mut stack = suspect.outer;
+    for (depth, &frame) in frames.iter().enumerate() {
+        let mut frame = Frame {
+            estimated: true,
+            ..builder.profile.frames[frame]
+        };
+        if depth + 1 == frames.len() {
+            frame.helper = is_helper.then(|| builder.profile.frames[builtin].function);
+            if let Some(site) = site {
+                (frame.line, frame.column) = (site.line, site.column);
+            }
+        }
+        let frame = builder.frame(frame);
+        stack = builder.stack(Some(stack), frame);
+    }
+    if !is_helper {
+        stack = builder.stack(Some(stack), builtin);
+    }
+    builder.profile.samples[suspect.sample as usize].stack = stack;
+}
+
+/// For each function, its inline caches that optimised code cannot do without a builtin.
+struct Caches(FxHashMap<FunctionId, Vec<(Access, bool, Site)>>);
+
+impl Caches {
+    fn new(profile: &Profile) -> Self {
+        let mut by_function: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for ic in profile.ics.iter().flatten() {
+            let megamorphic = ic.state >= IcState::Megamorphic;
+            let slow_shape = |&shape: &ShapeId| {
+                profile.shapes[shape].dictionary
+                    || profile.shapes[shape].elements == Some(ElementsKind::Dictionary)
+            };
+            if megamorphic || ic.slow_reason.is_some() || ic.shapes.iter().any(slow_shape) {
+                by_function.entry(ic.site.function).or_default().push((
+                    ic.access,
+                    megamorphic,
+                    ic.site,
+                ));
+            }
+        }
+        Self(by_function)
+    }
+
+    /// The cache nearest to `frame` that would call a builtin which does `work`.
+    fn nearest(&self, frame: &Frame, work: Work) -> Option<Site> {
+        let Work::Cache {
+            access,
+            megamorphic,
+        } = work
+        else {
+            return None;
+        };
+        let fitting = self
+            .0
+            .get(&frame.function)?
+            .iter()
+            .filter(|cache| cache.0 == access && (cache.1 || !megamorphic));
+        let distance = |a: Option<u32>, b: Option<u32>| a.unwrap_or(0).abs_diff(b.unwrap_or(0));
+        fitting.map(|cache| cache.2).min_by_key(|site| {
+            (
+                distance(site.line, frame.line),
+                distance(site.column, frame.column),
+            )
+        })
+    }
+}
+
+/// A place that may have called the builtin, with the cache there that would have.
+type Candidate = (LocationId, Option<Site>);
+
+/// The witnesses of one call, in order of time, by how well they fit one builtin.
+struct Lineup([(u64, Vec<(u32, Candidate)>); 3]);
+
+impl Lineup {
+    fn new(
+        profile: &Profile,
+        locations: &Locations,
+        caches: &Caches,
+        builtin: FunctionId,
+        witnesses: &[Witness],
+    ) -> Self {
+        let work = builtins::work(&profile.functions[builtin].name);
+        let mut groups =
+            [SAME_LINE, SAME_FUNCTION, NO_EVIDENCE].map(|penalty| (penalty, Vec::new()));
+        let mut fits: FxHashMap<LocationId, (usize, Option<Site>)> = FxHashMap::default();
+        for witness in witnesses {
+            let (mut group, mut site) = *fits.entry(witness.inside).or_insert_with(|| {
+                let frame = &profile.frames[locations.innermost(witness.inside)];
+                match caches.nearest(frame, work) {
+                    Some(site) => (usize::from(site.line != frame.line), Some(site)),
+                    None if builtins::needs_slow_cache(work, frame.tier) => (2, None),
+                    None => (1, None),
+                }
+            });
+            if witness.builtin == Some(builtin) {
+                (group, site) = (0, None);
+            }
+            groups[group]
+                .1
+                .push((witness.sample, (witness.inside, site)));
+        }
+        Self(groups)
+    }
+
+    fn nearest(&self, sample: u32) -> Option<Candidate> {
+        let neighbours = self.0.iter().flat_map(|(penalty, group)| {
+            let after = group.partition_point(|witness| witness.0 < sample);
+            let around = &group[after.saturating_sub(1)..group.len().min(after + 1)];
+            around
+                .iter()
+                .map(move |witness| (u64::from(witness.0.abs_diff(sample)) * penalty, witness.1))
+        });
+        neighbours
+            .min_by_key(|neighbour| neighbour.0)
+            .map(|neighbour| neighbour.1)
+    }
+}
