@@ -33,6 +33,8 @@ const IGNORED: &[&str] = &[
     "map-create",
     "map-details",
     "map-move",
+    "markcompact",
+    "scavenge",
     "script",
     "script-details",
     "shared-library-end",

@@ -99,7 +99,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
-    fn damage_never_passes_for_a_different_whole_recording(index: prop::sample::Index, bit in 0..8) {
+    fn damage_never_passes_for_a_different_whole_recording(index: prop::sample::Index, bit in 0..8u8) {
         let mut bytes = written();
         let index = index.index(bytes.len());
         bytes[index] ^= 1 << bit;
