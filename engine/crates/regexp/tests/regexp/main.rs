@@ -1,0 +1,5 @@
+mod differential;
+mod limits;
+mod matching;
+mod support;
+mod syntax;
