@@ -7,15 +7,20 @@
 
 pub mod aggregate;
 mod builtins;
+pub mod diff;
 pub mod profile;
 pub mod report;
 pub mod resolve;
+pub mod shapes;
+mod source;
+mod source_map;
 pub mod text;
 
 pub use aggregate::{Filter, Selection};
 pub use profile::{Profile, ProfileBuilder};
 
 /// Completes a profile once all its inputs have been read.
-pub fn analyze(profile: Profile) -> Profile {
+pub fn analyze(mut profile: Profile) -> Profile {
+    source_map::apply(&mut profile);
     profile
 }

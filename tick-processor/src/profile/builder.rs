@@ -25,14 +25,7 @@ impl ProfileBuilder {
 
     /// The script with this path or URL. A `file://` URL and its path are the same script.
     pub fn script(&mut self, path_or_url: &str) -> ScriptId {
-        let decoded;
-        let path = match path_or_url.strip_prefix("file://") {
-            Some(path) => {
-                decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
-                &decoded
-            }
-            None => path_or_url,
-        };
+        let path = &*path_of_url(path_or_url);
         if let Some(&id) = self.scripts.get(path) {
             return id;
         }

@@ -1,5 +1,6 @@
 //! Scripts, functions, and the frames and stacks that samples point at.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::table::define_id;
@@ -92,6 +93,14 @@ pub struct SourceMapText {
     /// The path that the map's sources are relative to.
     pub path: Arc<str>,
     pub json: Arc<str>,
+}
+
+/// The path of a `file://` URL. Anything else is left as it is.
+pub fn path_of_url(url: &str) -> Cow<'_, str> {
+    match url.strip_prefix("file://") {
+        Some(path) => percent_encoding::percent_decode_str(path).decode_utf8_lossy(),
+        None => url.into(),
+    }
 }
 
 fn package_of(path: &str) -> Option<&str> {

@@ -1,6 +1,6 @@
 //! A profile's tables and findings, as text for people and as JSON for programs.
 
-mod json;
+pub(crate) mod json;
 pub(crate) mod table;
 mod text;
 

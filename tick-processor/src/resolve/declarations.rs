@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use tickscope_events::{self as events, CodeKind, LineColumn, OffsetUnit};
 
 use super::Resolver;
-use super::lines::LineIndex;
 use crate::profile::*;
+use crate::source::LineIndex;
 
 /// One thread's names for scripts and functions.
 #[derive(Default)]

@@ -6,7 +6,6 @@ mod code_map;
 mod declarations;
 mod estimate;
 mod feedback;
-mod lines;
 mod locate;
 mod memory;
 mod ticks;
