@@ -1,6 +1,7 @@
 //! The sets that `\p{…}` names.
 
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use icu_properties::props::{
     BasicEmoji, GeneralCategory, GeneralCategoryGroup, Script, WhiteSpace,
@@ -12,6 +13,12 @@ use crate::charset::CharSet;
 
 /// Every fully qualified emoji, one to a line.
 const EMOJI: &str = include_str!(concat!(env!("OUT_DIR"), "/emoji.txt"));
+
+/// Walking ICU's trie is slow, and a library may name dozens of categories.
+static CATEGORIES: LazyLock<Vec<(RangeInclusive<u32>, GeneralCategory)>> = LazyLock::new(|| {
+    let runs = CodePointMapData::<GeneralCategory>::new().iter_ranges();
+    runs.map(|run| (run.range, run.value)).collect()
+});
 
 fn collect(ranges: impl Iterator<Item = RangeInclusive<u32>>) -> CharSet {
     CharSet::from_ranges(ranges.map(RangeInclusive::into_inner))
@@ -34,8 +41,8 @@ pub(crate) fn character_property(expression: &str) -> Option<CharSet> {
 
 fn general_category(name: &str) -> Option<CharSet> {
     let group = PropertyParser::<GeneralCategoryGroup>::new().get_strict(name)?;
-    let categories = CodePointMapData::<GeneralCategory>::new();
-    Some(collect(categories.iter_ranges_for_group(group)))
+    let members = CATEGORIES.iter().filter(|run| group.contains(run.1));
+    Some(collect(members.map(|run| run.0.clone())))
 }
 
 fn script(name: &str, members: impl Fn(Script) -> CharSet) -> Option<CharSet> {
