@@ -119,18 +119,16 @@ impl Selection {
         rows
     }
 
-    /// The functions that call `function`, dearest first.
-    pub fn callers(&self, profile: &Profile, function: FunctionId) -> Vec<Edge> {
-        self.edges(profile, |caller, callee| {
-            (callee == function).then_some(caller)
-        })
-    }
-
-    /// The functions that `function` calls, dearest first.
-    pub fn callees(&self, profile: &Profile, function: FunctionId) -> Vec<Edge> {
-        self.edges(profile, |caller, callee| {
-            (caller == function).then_some(callee)
-        })
+    /// Every caller with each function that it calls, dearest first.
+    pub fn calls(&self, profile: &Profile) -> Vec<(FunctionId, Edge)> {
+        let totals = self.totals_by(|stack| {
+            let caller = self.leaf(profile, self.stacks[stack].parent?).function;
+            Some((caller, self.leaf(profile, stack).function))
+        });
+        let mut calls: Vec<_> = totals.into_iter().collect();
+        calls.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        let edge = |((caller, function), weight)| (caller, Edge { function, weight });
+        calls.into_iter().map(edge).collect()
     }
 
     pub fn time_split(&self, profile: &Profile) -> TimeSplit {
@@ -155,23 +153,6 @@ impl Selection {
         let mut threads: Vec<_> = weights.iter().map(|(id, &weight)| (id, weight)).collect();
         threads.sort_by(|a, b| b.1.total_cmp(&a.1));
         threads
-    }
-
-    fn edges(
-        &self,
-        profile: &Profile,
-        pick: impl Fn(FunctionId, FunctionId) -> Option<FunctionId>,
-    ) -> Vec<Edge> {
-        let totals = self.totals_by(|stack| {
-            let caller = self.leaf(profile, self.stacks[stack].parent?).function;
-            pick(caller, self.leaf(profile, stack).function)
-        });
-        let mut edges: Vec<_> = totals
-            .into_iter()
-            .map(|(function, weight)| Edge { function, weight })
-            .collect();
-        sort_edges(&mut edges);
-        edges
     }
 
     /// For each key, the weight of the samples with a frame of that key, each counted once.
