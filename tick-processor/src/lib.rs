@@ -8,6 +8,10 @@
 pub mod aggregate;
 mod builtins;
 pub mod diff;
+pub mod export;
+mod frame_label;
+pub mod import;
+mod pprof_proto;
 pub mod profile;
 pub mod report;
 pub mod resolve;
