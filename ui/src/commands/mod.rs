@@ -6,6 +6,7 @@
 pub mod attach;
 pub mod diff;
 pub mod export;
+pub mod filter;
 pub mod open;
 pub mod record;
 pub mod report;

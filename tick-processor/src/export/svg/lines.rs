@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::colors::{self, Shade};
 use crate::aggregate::{CallTree, NodeId};
+use crate::diff::Change;
 use crate::profile::*;
 use crate::text::printable;
 
@@ -43,8 +44,8 @@ pub(super) fn restore(svg: &str) -> String {
 pub(super) struct Graph<'a> {
     pub(super) profile: &'a Profile,
     pub(super) tree: &'a CallTree,
-    /// For a differential graph, each node's total before the change.
-    pub(super) baseline: Option<&'a Table<NodeId, Weight>>,
+    /// For a differential graph, each node's total before and after.
+    pub(super) changes: Option<&'a Table<NodeId, Change>>,
 }
 
 #[derive(Default)]
@@ -84,18 +85,23 @@ impl Lines {
 
 impl Graph<'_> {
     pub(super) fn lines(&self) -> Lines {
-        let mut min_weight = MIN_SHARE * self.tree[self.tree.root()].total;
+        let mut min_weight = (MIN_SHARE * self.width(self.tree.root())).max(f64::MIN_POSITIVE);
         loop {
             if let Some(lines) = self.lines_wider_than(min_weight) {
                 return lines;
             }
-            min_weight = (min_weight * 2.0).max(f64::MIN_POSITIVE);
+            min_weight *= 2.0;
         }
+    }
+
+    fn width(&self, id: NodeId) -> Weight {
+        self.changes
+            .map_or(self.tree[id].total, |changes| changes[id].after)
     }
 
     /// Chooses the unit to count in, since inferno takes only whole numbers.
     fn empty_lines(&self) -> Lines {
-        let total = self.tree[self.tree.root()].total;
+        let total = self.width(self.tree.root());
         let has_fractions = self.tree.nodes.values().any(|n| n.total.fract() != 0.0);
         let (count_name, per_weight) = match self.profile.meta.unit {
             Unit::Samples if has_fractions => ("thousandths of a sample", 1e3),
@@ -124,23 +130,22 @@ impl Graph<'_> {
                 return None;
             }
             let node = &tree[id];
-            let children = tree.children(id);
-            let wide = match node.depth < MAX_ROWS {
-                true => &children[..children.partition_point(|&c| tree[c].total >= min_weight)],
-                false => &[],
+            let is_wide = |&child: &NodeId| self.width(child) >= min_weight;
+            let wide: Vec<_> = tree.children(id).iter().copied().filter(is_wide).collect();
+            let is_cut = node.depth == MAX_ROWS && !wide.is_empty();
+            // A frame's line holds all that its drawn callees do not.
+            let rest = |of: &dyn Fn(NodeId) -> Weight| {
+                of(id) - wide.iter().map(|&c| of(c)).sum::<Weight>()
             };
-            let hidden = children[wide.len()..].iter().map(|&c| tree[c].total);
-            let rest = node.self_weight + hidden.sum::<Weight>();
-            let before = self
-                .baseline
-                .map(|before| before[id] - wide.iter().map(|&child| before[child]).sum::<Weight>());
+            let before = self.changes.map(|changes| rest(&|id| changes[id].before));
+            let own = rest(&|id| self.width(id));
 
             path.truncate(parent_length);
             let Some(function) = node.function else {
                 // The root has no line of its own to hold what is too narrow to draw.
-                if rest > 0.0 {
-                    lines.extend(&mut path, NARROW, 0, colors::OTHER);
-                    lines.add(&path, before, rest);
+                if own * lines.scale >= 0.5 {
+                    lines.extend(&mut path, NARROW, 1, colors::OTHER);
+                    lines.add(&path, before, own);
                 }
                 pending.extend(wide.iter().enumerate().rev().map(|(n, &c)| (c, n, 0)));
                 continue;
@@ -148,13 +153,13 @@ impl Graph<'_> {
             let kind = self.profile.functions[function].kind;
             let shade = Shade::of(kind, node.tiers.dominant());
             lines.extend(&mut path, &self.label(id, function), turn, shade);
-            if node.depth == MAX_ROWS && !children.is_empty() {
-                lines.add(&path, before.map(|_| node.self_weight), node.self_weight);
+            lines.add(&path, before, own);
+            if is_cut {
                 lines.extend(&mut path, DEEPER, 0, colors::OTHER);
-                let before = before.map(|before| before - node.self_weight);
-                lines.add(&path, before, rest - node.self_weight);
-            } else {
-                lines.add(&path, before, rest);
+                let all_before = self.changes.map(|changes| changes[id].before);
+                let deeper_before = all_before.zip(before).map(|(all, own)| all - own);
+                lines.add(&path, deeper_before, self.width(id) - own);
+                continue;
             }
             let length = path.len();
             pending.extend(wide.iter().enumerate().rev().map(|(n, &c)| (c, n, length)));

@@ -1,1 +1,0 @@
-//! Opens the files that a command names, whatever their format.
