@@ -1,12 +1,13 @@
 //! Writes a profile for other viewers, one file a format.
 //!
 //! Each writer takes a whole profile, so narrow it first with [`Profile::filtered`]. None writes
-//! source text, except that the reports quote the lines of their findings.
+//! source text, except that the HTML report holds what its findings quote.
 
 mod atomic;
 mod cpuprofile;
 mod firefox;
 mod folded;
+mod html;
 mod pprof;
 mod simplify;
 mod speedscope;
@@ -23,6 +24,7 @@ use crate::Profile;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Svg,
+    Html,
     Folded,
     Speedscope,
     CpuProfile,
@@ -31,8 +33,9 @@ pub enum Format {
 }
 
 impl Format {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Svg,
+        Self::Html,
         Self::Folded,
         Self::Speedscope,
         Self::CpuProfile,
@@ -44,6 +47,7 @@ impl Format {
     pub fn name(self) -> &'static str {
         match self {
             Self::Svg => "svg",
+            Self::Html => "html",
             Self::Folded => "folded",
             Self::Speedscope => "speedscope",
             Self::CpuProfile => "cpuprofile",
@@ -56,6 +60,7 @@ impl Format {
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Svg => &[".svg"],
+            Self::Html => &[".html", ".htm"],
             Self::Folded => &[".folded", ".collapsed", ".txt"],
             Self::Speedscope => &[".speedscope.json", ".speedscope"],
             Self::CpuProfile => &[".cpuprofile"],
@@ -84,6 +89,7 @@ pub fn write(
     let mut out = io::BufWriter::with_capacity(64 << 10, out);
     match format {
         Format::Svg => svg::write(profile, title, &mut out),
+        Format::Html => html::write(profile, title, &mut out),
         Format::Folded => folded::write(profile, &mut out),
         Format::Speedscope => speedscope::write(profile, title, &mut out),
         Format::CpuProfile => cpuprofile::write(profile, &mut out),

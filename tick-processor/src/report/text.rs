@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::table::{self, Column::*, paragraph};
+use super::markdown::Markdown;
+use super::markup::{Markup, Plain, Role};
+use super::table::Column::*;
 use crate::Selection;
 use crate::aggregate::FunctionRow;
 use crate::profile::*;
@@ -12,9 +14,19 @@ const FUNCTION_ROWS: usize = 30;
 const OTHER_ROWS: usize = 10;
 const SUMMARY_FUNCTIONS: usize = 5;
 const SUMMARY_FINDINGS: usize = 3;
+const COMMENT_FINDINGS: usize = 10;
 
 /// Writes the findings, and the top of each table.
 pub fn text(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    whole(profile, usize::MAX, Plain(out))
+}
+
+/// Writes the same for a comment on a pull request.
+pub fn markdown(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    whole(profile, COMMENT_FINDINGS, Markdown(out))
+}
+
+pub(crate) fn whole(profile: &Profile, findings: usize, out: impl Markup) -> io::Result<()> {
     let mut report = Report {
         profile,
         selection: Selection::all(profile),
@@ -22,7 +34,8 @@ pub fn text(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     };
     report.header()?;
     if report.selection.total() > 0.0 {
-        report.findings(usize::MAX, true)?;
+        report.findings(findings, true)?;
+        report.out.flame_graph()?;
         report.time_split()?;
         report.threads()?;
         report.functions(FUNCTION_ROWS)?;
@@ -39,7 +52,7 @@ pub fn summary(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     let mut report = Report {
         profile,
         selection: Selection::all(profile),
-        out,
+        out: Plain(out),
     };
     report.header()?;
     if report.selection.total() > 0.0 {
@@ -49,15 +62,15 @@ pub fn summary(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-struct Report<'a> {
+struct Report<'a, M> {
     profile: &'a Profile,
     selection: Selection,
-    out: &'a mut dyn Write,
+    out: M,
 }
 
-impl Report<'_> {
+impl<M: Markup> Report<'_, M> {
     fn heading(&mut self, title: &str) -> io::Result<()> {
-        writeln!(self.out, "\n{title}")
+        self.out.heading(title)
     }
 
     fn top_heading(&mut self, title: &str, shown: usize, rows: usize) -> io::Result<()> {
@@ -84,8 +97,8 @@ impl Report<'_> {
         let (meta, total) = (&self.profile.meta, self.selection.total());
         let engine = meta.engine.as_deref().unwrap_or("unknown engine");
         match &meta.command {
-            Some(command) => paragraph(self.out, "", &format!("{command} ({engine})"))?,
-            None => paragraph(self.out, "", engine)?,
+            Some(command) => self.out.title(&format!("{command} ({engine})"))?,
+            None => self.out.title(engine)?,
         }
         let mut facts = vec![weight(self.profile, total)];
         if meta.unit == Unit::Samples {
@@ -106,14 +119,15 @@ impl Report<'_> {
         if meta.lost > 0 {
             facts.push(format!("{} lost", count(meta.lost, "event", "events")));
         }
-        paragraph(self.out, "", &facts.join(", "))?;
+        self.out.paragraph(Role::Opening, &facts.join(", "))?;
         if total == 0.0 {
-            paragraph(self.out, "", self.profile.why_empty())?;
+            self.out
+                .paragraph(Role::Opening, self.profile.why_empty())?;
         }
         self.profile
             .notes
             .iter()
-            .try_for_each(|note| paragraph(self.out, "Note: ", note))
+            .try_for_each(|note| self.out.paragraph(Role::Note, note))
     }
 
     fn findings(&mut self, limit: usize, with_evidence: bool) -> io::Result<()> {
@@ -122,21 +136,18 @@ impl Report<'_> {
         };
         self.top_heading("Findings", limit, findings.len())?;
         if findings.is_empty() {
-            writeln!(
-                self.out,
-                "  None: no known cause of slowness takes a share of the time that matters."
+            self.out.paragraph(
+                Role::Body,
+                "None: no known cause of slowness takes a share of the time that matters.",
             )?;
         }
         for (index, finding) in findings.iter().take(limit).enumerate() {
-            let title = format!("[{}] {}", finding.kind.label(), finding.message);
-            paragraph(self.out, &format!("{:>3}. ", index + 1), &title)?;
-            if with_evidence {
-                finding
-                    .evidence
-                    .iter()
-                    .try_for_each(|evidence| paragraph(self.out, "     - ", evidence))?;
-            }
-            paragraph(self.out, "     Fix: ", &finding.fix)?;
+            let evidence = if with_evidence {
+                &finding.evidence[..]
+            } else {
+                &[]
+            };
+            self.out.finding(index + 1, finding, evidence)?;
         }
         Ok(())
     }
@@ -149,8 +160,7 @@ impl Report<'_> {
             rows.push(row(kind.label().to_owned(), part));
         }
         self.heading("Time split")?;
-        table::write(
-            self.out,
+        self.out.table(
             [
                 Right("share"),
                 Right(self.profile.meta.unit.label()),
@@ -166,7 +176,8 @@ impl Report<'_> {
             .map(|tier| format!("{} {}", self.percent(split.tiers.get(tier)), tier.label()))
             .collect();
         if !tiers.is_empty() {
-            writeln!(self.out, "  By tier: {}.", tiers.join(", "))?;
+            self.out
+                .paragraph(Role::Body, &format!("By tier: {}.", tiers.join(", ")))?;
         }
         if self.selection.waiting() > 0.0 {
             let waiting = weight(self.profile, self.selection.waiting());
@@ -175,7 +186,10 @@ impl Report<'_> {
             } else {
                 ""
             };
-            writeln!(self.out, "  Not counted: {waiting}{unit} of waiting.")?;
+            self.out.paragraph(
+                Role::Body,
+                &format!("Not counted: {waiting}{unit} of waiting."),
+            )?;
         }
         Ok(())
     }
@@ -191,7 +205,7 @@ impl Report<'_> {
             .take(OTHER_ROWS)
             .map(|&(id, part)| [self.percent(part), self.profile.threads[id].label()]);
         let rows: Vec<_> = rows.collect();
-        table::write(self.out, [Right("share"), Left("thread")], rows)
+        self.out.table([Right("share"), Left("thread")], rows)
     }
 
     fn functions(&mut self, limit: usize) -> io::Result<()> {
@@ -218,8 +232,7 @@ impl Report<'_> {
         });
         let rows: Vec<_> = rows.collect();
         let any_estimate = rows.iter().any(|row| row[0].starts_with('~'));
-        table::write(
-            self.out,
+        self.out.table(
             [
                 Right("self"),
                 Right("total"),
@@ -230,9 +243,9 @@ impl Report<'_> {
             rows,
         )?;
         if any_estimate {
-            writeln!(
-                self.out,
-                "  ~ Partly an estimate: ticks in some builtins do not show their caller."
+            self.out.paragraph(
+                Role::Body,
+                "~ Partly an estimate: ticks in some builtins do not show their caller.",
             )?;
         }
         Ok(())
@@ -278,7 +291,7 @@ impl Report<'_> {
         };
         self.top_heading("Deopts", OTHER_ROWS, deopts.len())?;
         if deopts.is_empty() {
-            return writeln!(self.out, "  None.");
+            return self.out.paragraph(Role::Body, "None.");
         }
         let rows = deopts.iter().take(OTHER_ROWS).map(|row| {
             [
@@ -290,8 +303,7 @@ impl Report<'_> {
             ]
         });
         let rows: Vec<_> = rows.collect();
-        table::write(
-            self.out,
+        self.out.table(
             [
                 Right("unoptimized"),
                 Right("count"),
@@ -317,7 +329,7 @@ impl Report<'_> {
             .collect();
         self.top_heading("Inline caches with several shapes", OTHER_ROWS, slow.len())?;
         if slow.is_empty() {
-            return writeln!(self.out, "  None.");
+            return self.out.paragraph(Role::Body, "None.");
         }
         let rows = slow.iter().take(OTHER_ROWS).map(|row| {
             let ic = &ics[row.index];
@@ -344,7 +356,7 @@ impl Report<'_> {
             Left("function"),
             Left("where"),
         ];
-        table::write(self.out, columns, rows)
+        self.out.table(columns, rows)
     }
 
     fn memory(&mut self) -> io::Result<()> {
@@ -370,7 +382,7 @@ impl Report<'_> {
         }
         if !facts.is_empty() {
             self.heading("Memory")?;
-            paragraph(self.out, "  ", &facts.join(" "))?;
+            self.out.paragraph(Role::Body, &facts.join(" "))?;
         }
         let Some(functions) = self.profile.allocations_by_function() else {
             return Ok(());
@@ -385,8 +397,7 @@ impl Report<'_> {
             ]
         });
         let rows: Vec<_> = rows.collect();
-        table::write(
-            self.out,
+        self.out.table(
             [
                 Right("allocated"),
                 Right("alive"),
@@ -446,7 +457,7 @@ impl Report<'_> {
             Left("cache"),
             Left("functions"),
         ];
-        table::write(self.out, columns, rows)
+        self.out.table(columns, rows.collect())
     }
 
     fn not_recorded(&mut self) -> io::Result<()> {
@@ -468,6 +479,9 @@ impl Report<'_> {
         if missing.is_empty() {
             return Ok(());
         }
-        self.heading(&format!("Not recorded: {}.", missing.join(", ")))
+        self.out.paragraph(
+            Role::Closing,
+            &format!("Not recorded: {}.", missing.join(", ")),
+        )
     }
 }
