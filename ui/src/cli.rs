@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use clap::{Parser, Subcommand};
 
-use crate::commands::{attach, diff, export, record, report, view};
+use crate::commands::{attach, completions, diff, export, man, record, report, view};
 
 const USAGE: &str = "\
 tickscope [OPTIONS] SCRIPT [ARGS]...
@@ -64,6 +64,10 @@ pub enum Command {
     Export(export::Args),
     /// Compare two profiles
     Diff(diff::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+    /// Print the manual page
+    Man(man::Args),
 }
 
 /// What to run, with its own arguments.

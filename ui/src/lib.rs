@@ -3,6 +3,7 @@
 
 pub mod cli;
 pub mod commands;
+pub mod tui;
 
 use std::process::ExitCode;
 
@@ -16,6 +17,8 @@ pub fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Report(args)) => commands::report::run(&args),
         Some(Command::Export(args)) => commands::export::run(&args),
         Some(Command::Diff(args)) => commands::diff::run(&args),
+        Some(Command::Completions(args)) => commands::completions::run(&args),
+        Some(Command::Man(args)) => commands::man::run(&args),
         None => {
             let program = cli.program()?;
             if cli.prof {

@@ -4,9 +4,11 @@
 //! can recognise and not a panic.
 
 pub mod attach;
+pub mod completions;
 pub mod diff;
 pub mod export;
 pub mod filter;
+pub mod man;
 pub mod open;
 pub mod record;
 pub mod report;

@@ -1,4 +1,4 @@
-use crate::support::Scratch;
+use crate::support::{Outcome, Scratch};
 
 #[test]
 fn help_has_examples() {
@@ -35,4 +35,43 @@ fn profiling_options_need_prof() {
 #[test]
 fn prof_needs_a_program() {
     Scratch::new().run(&["--prof"]).fails_with("nothing to run");
+}
+
+#[test]
+fn completions_and_manual_pages_know_the_options() {
+    let scratch = Scratch::new();
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(
+            scratch
+                .run(&["completions", shell])
+                .success()
+                .stdout
+                .contains("no-ui")
+        );
+    }
+    assert!(scratch.run(&["man"]).success().stdout.contains(r"\-\-prof"));
+    scratch.run(&["man", "man1"]).success();
+    let page = std::fs::read_to_string(scratch.path("man1/tickscope-report.1")).unwrap();
+    assert!(page.contains(r"\-\-json"));
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let scratch = Scratch::new();
+    scratch.write("run.folded", "main;parse 3\n");
+    for args in [
+        &["report", "run.folded"][..],
+        &["report", "run.folded", "--json"],
+        &["completions", "bash"],
+        &["man"],
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(
+            Outcome::of(scratch.command(args).stdout(writer))
+                .success()
+                .stderr,
+            ""
+        );
+    }
 }
