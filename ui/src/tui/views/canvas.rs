@@ -98,13 +98,13 @@ impl Canvas<'_> {
     }
 
     /// Draws at the left of `area`, and takes the cells used off it.
-    pub(super) fn from_left<'a>(&mut self, area: &mut Rect, line: impl Into<Line<'a>>) -> Rect {
+    pub(super) fn at_left<'a>(&mut self, area: &mut Rect, line: impl Into<Line<'a>>) -> Rect {
         let used = self.line(*area, line);
         take_left(area, used)
     }
 
     /// Draws at the right of `area`, and takes the cells used off it.
-    pub(super) fn from_right<'a>(&mut self, area: &mut Rect, line: impl Into<Line<'a>>) -> Rect {
+    pub(super) fn at_right<'a>(&mut self, area: &mut Rect, line: impl Into<Line<'a>>) -> Rect {
         let line = made_printable(line);
         let used = take_right(area, cells(line.width()));
         self.line(used, line);

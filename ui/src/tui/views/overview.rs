@@ -104,7 +104,7 @@ fn findings(canvas: &mut Canvas, app: &App, area: &mut Rect, count: usize) {
                 );
             }
             OverviewRow::Note(note) => {
-                drop(canvas.line(row, vec![span("   note  ", theme::WARN), note.into()]))
+                canvas.line(row, vec![span("   note  ", theme::WARN), note.into()]);
             }
             OverviewRow::Function(_) => {}
         }
