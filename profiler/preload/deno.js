@@ -1,0 +1,116 @@
+// Runs first in `deno run`, within the program's own permissions. See `observe.js`.
+
+const BYTES_PER_SAMPLE = 256 << 10;
+const READ_COLLECTIONS_EVERY_MS = 100;
+/** Each reading makes V8 collect the whole heap. */
+const READ_HEAP_EVERY_MS = 10_000;
+
+const COLLECTION_KINDS = { MarkSweepCompact: 'Major', IncrementalMarking: 'Step' };
+
+/** @type {Require} */
+const load = process.getBuiltinModule;
+
+/**
+ * @param {number} milliseconds
+ * @param {() => void} work
+ * @returns {(last?: boolean) => void} does the work if it is due, or if this is the last chance
+ */
+function every(milliseconds, work) {
+  let doneAt = now();
+  return (last) => {
+    if (!last && now() - doneAt < milliseconds) return;
+    work();
+    doneAt = now();
+  };
+}
+
+/**
+ * Deno gives each pause's length but not its time, so they are spread over the time since the
+ * last reading.
+ * @param {Channel} channel
+ */
+function watchCollections(channel) {
+  const profiler = new (load('node:v8').GCProfiler)();
+  profiler.start();
+  let since = now();
+  return every(READ_COLLECTIONS_EVERY_MS, () => {
+    const pauses = profiler.stop().statistics.filter((pause) => pause.gcType !== 'ProcessWeakCallbacks');
+    profiler.start();
+    const step = (now() - since) / pauses.length;
+    for (const { gcType, cost, beforeGC, afterGC } of pauses) {
+      const collection = {
+        kind: COLLECTION_KINDS[gcType] ?? 'Minor',
+        duration: cost / 1e6,
+        before: beforeGC.heapStatistics.usedHeapSize,
+        after: afterGC.heapStatistics.usedHeapSize,
+        committed: afterGC.heapStatistics.totalHeapSize,
+      };
+      channel.post({ collection }, (since += step));
+    }
+    since = now();
+  });
+}
+
+/**
+ * The inspector counts either all allocations or the living ones. This counts all.
+ * @param {Channel} channel
+ */
+function sampleHeap(channel) {
+  const session = new (load('node:inspector').Session)();
+  session.connect();
+  const start = () =>
+    session.post('HeapProfiler.startSampling', {
+      samplingInterval: BYTES_PER_SAMPLE,
+      includeObjectsCollectedByMajorGC: true,
+      includeObjectsCollectedByMinorGC: true,
+    });
+  let count = 0;
+  /** @param {any} head the root of V8's tree */
+  const report = (head) => {
+    const heap = { frames: [], samples: [], freed: [] };
+    const unvisited = [[null, head]];
+    for (const [parent, { callFrame, selfSize, children }] of unvisited) {
+      const { functionName, url, lineNumber, columnNumber } = callFrame;
+      const frame = heap.frames.push([parent, functionName, url, lineNumber + 1, columnNumber + 1]) - 1;
+      for (const child of children) unvisited.push([frame, child]);
+      if (selfSize === 0) continue;
+      heap.samples.push([++count, frame, selfSize]);
+      heap.freed.push(count);
+    }
+    channel.post({ heap });
+    channel.send();
+  };
+  start();
+  return every(READ_HEAP_EVERY_MS, () => {
+    channel.post('finishing');
+    session.post('HeapProfiler.stopSampling', (_, result) => result && report(result.profile.head));
+    channel.post('finished');
+    start();
+  });
+}
+
+function main() {
+  const channel = new Channel(load);
+  const collections = typeof load('node:v8').GCProfiler === 'function';
+  const mayInspect = () =>
+    Deno.permissions.querySync({ name: 'sys', kind: 'inspector' }).state === 'granted';
+  const heap = settings.heap && mayInspect();
+  channel.post({ hello: { engine: `deno ${Deno.version.deno}`, collections, heap } });
+  if (settings.heap) {
+    const note = heap
+      ? 'Deno reports what was allocated, but not what is still alive.'
+      : 'To sample allocations, Deno needs --allow-sys=inspector.';
+    channel.post({ note });
+  }
+  revealArrayMaps();
+  watchMarks(channel);
+  const readers = [collections && watchCollections(channel), heap && sampleHeap(channel)].filter(Boolean);
+  const lastBeat = watchEventLoop(channel, load, () => readers.forEach((read) => read()));
+  addEventListener('unload', () => {
+    lastBeat();
+    readers.forEach((read) => read(true));
+    channel.send();
+  });
+}
+
+main();

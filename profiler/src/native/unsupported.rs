@@ -1,0 +1,21 @@
+//! Stands in for `perf.rs` on systems without perf events.
+
+use std::time::Duration;
+
+use super::{Counter, Error, Report};
+
+pub(crate) enum Sampler {}
+
+impl Sampler {
+    pub(crate) fn for_children(_: Counter, _: Duration) -> Result<Self, Error> {
+        Err(Error::NotLinux)
+    }
+
+    pub(super) fn settings(&self) -> (Counter, Duration) {
+        match *self {}
+    }
+
+    pub(super) fn drain(&mut self, _: impl FnMut(u64, Report)) {
+        match *self {}
+    }
+}
