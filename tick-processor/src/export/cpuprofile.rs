@@ -7,8 +7,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::simplify::{Keep, Lazy, Number, Rounder, simplify};
+use super::simplify::{Keep, Lazy, Rounder, simplify};
 use crate::profile::*;
+use crate::report::json::Amount;
 
 const ROOT_ID: usize = 1;
 
@@ -121,7 +122,7 @@ pub(super) fn write(profile: &Profile, out: &mut impl Write) -> io::Result<()> {
     let file = File {
         tickscope: (!is_plain).then_some(Weighing {
             unit: profile.meta.unit.label(),
-            weights: Lazy(|| samples().map(|sample| Number(sample.weight))),
+            weights: Lazy(|| samples().map(|sample| Amount(sample.weight))),
         }),
         nodes: Lazy(nodes),
         start_time: 0,

@@ -139,15 +139,3 @@ impl<F: Fn() -> I, I: IntoIterator<Item: serde::Serialize>> serde::Serialize for
         serializer.collect_seq(self.0())
     }
 }
-
-/// A weight that is serialised without `.0` when it is whole.
-pub(super) struct Number(pub(super) Weight);
-
-impl serde::Serialize for Number {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0 as u64 {
-            whole if whole as f64 == self.0 => serializer.serialize_u64(whole),
-            _ => serializer.serialize_f64(self.0),
-        }
-    }
-}

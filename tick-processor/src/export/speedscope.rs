@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::simplify::{Keep, Lazy, Number, check_spelled_size, simplify};
+use super::simplify::{Keep, Lazy, check_spelled_size, simplify};
 use crate::profile::*;
+use crate::report::json::Amount;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -42,7 +43,7 @@ struct Sampled<Weights, Samples> {
     name: String,
     unit: &'static str,
     start_value: u8,
-    end_value: Number,
+    end_value: Amount,
     /// Before the samples, so that a file that is cut off keeps the weights of those it has.
     weights: Weights,
     samples: Samples,
@@ -88,8 +89,8 @@ pub(super) fn write(profile: &Profile, title: &str, out: &mut impl Write) -> io:
             Unit::Bytes => "bytes",
         },
         start_value: 0,
-        end_value: Number(total(runs)),
-        weights: Lazy(move || runs.iter().map(|run| Number(run.1))),
+        end_value: Amount(total(runs)),
+        weights: Lazy(move || runs.iter().map(|run| Amount(run.1))),
         samples: Lazy(move || runs.iter().map(indices)),
     });
     let file = File {
