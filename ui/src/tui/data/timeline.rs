@@ -98,6 +98,16 @@ impl Timeline {
         self.duration as f32 / BUCKETS as f32
     }
 
+    /// The value of [`Lane::Cpu`] that should fill a chart which peaks at `peak`: a whole number
+    /// of busy cores, so that sampling jitter does not look like idle time.
+    pub(crate) fn full_scale(&self, profile: &Profile, peak: f32) -> f32 {
+        let Some(nanos) = profile.nanos(1.0) else {
+            return peak;
+        };
+        let core = self.bucket_nanos() / nanos as f32;
+        core * (peak / core).round().max(1.0)
+    }
+
     fn add_samples(&mut self, profile: &Profile) {
         for sample in &profile.samples {
             // A sample stands for the time before it. Without that, a short run would be a comb.

@@ -57,10 +57,7 @@ pub(super) fn preview(canvas: &mut Canvas, area: Rect, mut rows: Vec<Row>) {
 pub(super) fn of_current(app: &App, width: u16) -> (String, Vec<Row<'_>>) {
     let profile = &app.shown().profile;
     let list = app.list();
-    match (
-        app.view,
-        app.shown().overview.get(list.sort, list.cursor.row),
-    ) {
+    match (app.view, app.shown().overview.rows.get(list.cursor.row)) {
         (View::Overview, Some(OverviewRow::Finding(found))) => {
             return (
                 found.kind.label().to_owned(),

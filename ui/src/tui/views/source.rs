@@ -48,7 +48,7 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
     }
 
     let row = app.source_row(&listing);
-    let height = (area.height / 5).min(6);
+    let height = (area.height / 4).min(6);
     let mut notes = take_bottom(&mut area, height);
     if app.source.bytecode {
         let width = area.width * 2 / 5;

@@ -161,10 +161,11 @@ fn cpu(canvas: &mut Canvas, app: &App, row: Rect, threads: &[ThreadId], peak: Op
     let busy = timeline.columns(Lane::Cpu, threads, row.width);
     let collecting = timeline.columns(Lane::GcSamples, threads, row.width);
     let peak = peak.unwrap_or_else(|| busy.iter().copied().fold(0.0, f32::max));
+    let full = timeline.full_scale(&app.shown().profile, peak);
     let spans = busy.iter().zip(collecting).map(|(&busy, collecting)| {
         // Stop short of a full cell, which would merge with the row above.
         span(
-            level(busy / peak * 0.875),
+            level((busy / full).min(1.0) * 0.875),
             if collecting > busy / 2.0 {
                 theme::VIOLET
             } else {
