@@ -129,10 +129,10 @@ function countLines(lines) {
   }
   const header = /^ *\S.*? [\d/]+ +(?:\[\d+\] +)?(?:[\d.]+: +)?(?:\d+ +)?([a-z][\w-]*):\S*(?: |$)/;
   const events = lines.flatMap((line) => header.exec(line)?.[1] ?? []);
-  if (events.length > 0 && lines.some((line) => /\s[0-9a-f]+ .* \(.*\)$/.test(line))) {
+  if (events.length > 0 && header.test(lines[0])) {
     return { format: "perf script", total: events.filter((event) => event === events[0]).length };
   }
-  const counts = lines.flatMap((line) => /^\S.* (\d+(?:\.\d+)?)\s*$/.exec(line)?.[1] ?? []);
+  const counts = lines.flatMap((line) => /^\S.* (\d+(?:\.\d*)?)\s*$/.exec(line)?.[1] ?? []);
   if (counts.length > lines.length / 2 && lines.some((line) => line.includes(";"))) {
     return { format: "folded", total: sum(counts.map(Number)) };
   }

@@ -13,7 +13,14 @@ use crate::frame_label::{parse_thread_root, unescape_folded};
 use crate::profile::*;
 
 pub(super) fn is_stack(line: &str) -> bool {
-    split_count(line).is_some()
+    split_count(line).is_some() || count_with_comma(line).is_some()
+}
+
+/// A count such as `1,234`, which means one thing or another depending on the country.
+fn count_with_comma(line: &str) -> Option<&str> {
+    let (_, count) = line.trim_ascii().rsplit_once([' ', '\t'])?;
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
+    (count.contains(',') && count.split([',', '.']).all(is_digits)).then_some(count)
 }
 
 fn split_count(line: &str) -> Option<(&str, f64)> {
@@ -74,7 +81,7 @@ impl Folded<'_> {
             check_weight(count).map_err(|cause| ImportError::invalid(line.place(), cause))?;
         let parsed = self.parse(stack.trim_end_matches(';'), weight, line)?;
         match &mut self.two_counts {
-            Some(held) if is_stack(&parsed.leaf) => held.push(parsed),
+            Some(held) if split_count(&parsed.leaf).is_some() => held.push(parsed),
             _ => {
                 for earlier in self.two_counts.take().unwrap_or_default() {
                     self.add(&earlier, &earlier.leaf);
@@ -86,14 +93,9 @@ impl Folded<'_> {
     }
 
     fn bad_line(&mut self, line: Line<'_>) -> Result<(), ImportError> {
-        let last_word = line.text.split_ascii_whitespace().next_back().unwrap_or("");
-        let is_digit_or_mark = |c: char| c.is_ascii_digit() || ",.".contains(c);
-        if last_word.starts_with(|c: char| c.is_ascii_digit())
-            && last_word.contains(',')
-            && last_word.chars().all(is_digit_or_mark)
-        {
+        if let Some(count) = count_with_comma(line.text) {
             let cause = format!(
-                "the count {last_word} is ambiguous; write it without thousands separators, and \
+                "the count {count} is ambiguous; write it without thousands separators, and \
                  with a decimal point"
             );
             return Err(ImportError::invalid(line.place(), cause));

@@ -59,7 +59,7 @@ impl Importer {
         &mut self,
         name: &str,
         reader: &mut dyn Read,
-        events: &dyn EventFiles,
+        events: Option<&dyn EventFiles>,
     ) -> Result<(), ImportError> {
         self.target.begin_file(name);
         let mut content = Content::new(reader)?;
@@ -78,30 +78,18 @@ impl Importer {
 
 /// Reads one file that holds a finished profile.
 pub fn read(name: &str, mut reader: impl Read) -> Result<Profile, ImportError> {
-    struct NoEvents;
-
-    impl EventFiles for NoEvents {
-        fn recognises(&self, _: &[u8]) -> bool {
-            false
-        }
-
-        fn read(&self, _: &mut dyn BufRead, _: &mut dyn FnMut(Record)) -> io::Result<()> {
-            Err(io::ErrorKind::Unsupported.into())
-        }
-    }
-
     let mut importer = Importer::default();
-    importer.add(name, &mut reader, &NoEvents)?;
+    importer.add(name, &mut reader, None)?;
     Ok(importer.finish())
 }
 
 fn read_content(
     content: &mut dyn Read,
-    events: &dyn EventFiles,
+    events: Option<&dyn EventFiles>,
     target: &mut Target,
 ) -> Result<(), ImportError> {
     let content = Peeked::new(content)?;
-    if events.recognises(content.head()) {
+    if let Some(events) = events.filter(|events| events.recognises(content.head())) {
         return read_events(content, events, target);
     }
     sniff::refuse_mistaken(content.head())?;
@@ -114,7 +102,7 @@ fn read_content(
         .strip_bom(true)
         .build(content);
     let text = Peeked::new(text)?;
-    if events.recognises(text.head()) {
+    if let Some(events) = events.filter(|events| events.recognises(text.head())) {
         return read_events(text, events, target);
     }
     let format = sniff::text_format(text.head())?;

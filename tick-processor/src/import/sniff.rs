@@ -67,7 +67,9 @@ pub(super) fn text_format(head: &[u8]) -> Result<TextFormat, ImportError> {
         text.split(['\n', '\r'])
             .filter(|line| !lines::is_blank_or_comment(line))
     };
-    let stacks = lines().filter(|line| folded::is_stack(line)).count();
+    let stacks = lines()
+        .filter(|line| folded::is_stack(line) && !is_table_row(line))
+        .count();
     let headers = lines().filter(|line| perf::is_header(line)).count();
     // One stack can be longer than the head, and then its count is out of sight.
     let ends_in_stack = !is_whole_file && lines().next_back().is_some_and(|l| l.contains(';'));
@@ -80,9 +82,17 @@ pub(super) fn text_format(head: &[u8]) -> Result<TextFormat, ImportError> {
     } else if 2 * (stacks + usize::from(ends_in_stack)) >= count {
         Ok(TextFormat::Folded)
     } else {
-        let first: String = lines().flat_map(str::chars).take(40).collect();
+        let first = lines().next().unwrap_or_default();
+        let first: String = first.chars().take(40).collect();
         Err(ImportError::NotAProfile(format!(
             "it starts with {first:?}"
         )))
     }
+}
+
+/// A table's rows end in a number too, but it follows another, padded into a column.
+fn is_table_row(line: &str) -> bool {
+    let cells = line.trim().rsplit("  ").filter(|cell| !cell.is_empty());
+    let is_number = |cell: &&str| cell.trim().parse::<f64>().is_ok();
+    cells.take_while(is_number).count() >= 2
 }

@@ -1,5 +1,7 @@
 //! Tests of the `tickscope` binary, run as a user runs it. One module a topic.
 
 mod command_line;
+mod export;
+mod open;
 mod support;
 mod tui;

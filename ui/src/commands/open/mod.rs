@@ -25,7 +25,7 @@ const SOURCE_EXTENSIONS: [&str; 16] = [
 ];
 
 /// Recordings and V8 logs.
-pub struct RecordingsAndLogs;
+struct RecordingsAndLogs;
 
 impl EventFiles for RecordingsAndLogs {
     fn recognises(&self, head: &[u8]) -> bool {
@@ -154,5 +154,5 @@ fn add(
         true => Box::new(io::stdin().lock()),
         false => Box::new(File::open(path)?),
     };
-    importer.add(name, &mut progress.watch(reader), &RecordingsAndLogs)
+    importer.add(name, &mut progress.watch(reader), Some(&RecordingsAndLogs))
 }

@@ -1,0 +1,3 @@
+//! Tests of the tick processor. One module a topic.
+
+mod formats;
