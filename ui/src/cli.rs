@@ -79,6 +79,12 @@ pub enum Program {
     Command { name: OsString, args: Vec<OsString> },
 }
 
+/// Whether a word is named like a JavaScript or TypeScript file.
+pub(crate) fn is_script(word: impl AsRef<Path>) -> bool {
+    let extension = word.as_ref().extension();
+    extension.is_some_and(|extension| SCRIPT_EXTENSIONS.iter().any(|known| extension == *known))
+}
+
 impl Cli {
     /// The program that the command line names.
     pub fn program(&self) -> anyhow::Result<Program> {
@@ -86,10 +92,7 @@ impl Cli {
             "nothing to run; name a script or a command, as in `tickscope --prof node app.js`",
         )?;
         let args = args.to_vec();
-        let is_script = Path::new(first)
-            .extension()
-            .is_some_and(|extension| SCRIPT_EXTENSIONS.iter().any(|known| extension == *known));
-        Ok(if is_script {
+        Ok(if is_script(first) {
             Program::Script {
                 path: first.into(),
                 args,

@@ -11,7 +11,8 @@ use tickscope::cli::Cli;
 const OWN_ERROR: u8 = 2;
 
 fn main() -> ExitCode {
-    match tickscope::run(Cli::parse()) {
+    let as_helper = tickscope_profiler::launch::run_if_shim().map_err(anyhow::Error::from);
+    match as_helper.and_then(|()| tickscope::run(Cli::parse())) {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

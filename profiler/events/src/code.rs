@@ -79,6 +79,11 @@ pub enum CodeKind {
     },
     /// The entry of a native function that the embedder exposes, with its JavaScript name.
     Callback(String),
+    /// A made-up address, from a source that names functions and lines but knows no tiers.
+    Line {
+        function: FunctionId,
+        line: Option<u32>,
+    },
 }
 
 /// How far a function's code has been compiled.

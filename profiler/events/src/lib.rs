@@ -87,4 +87,7 @@ pub enum Event {
     Mark(Mark),
     Stall(Stall),
     ModuleLoaded(Box<ModuleLoaded>),
+
+    /// Nothing more comes from this thread, so its ids and code can be forgotten.
+    ThreadEnded,
 }

@@ -72,6 +72,7 @@ impl Sampling for V8Ticks {
             emit(event);
         }
         if batch.last {
+            queue.push(stream.id, batch.origin, Event::ThreadEnded);
             self.streams.remove(&batch.key);
         }
     }

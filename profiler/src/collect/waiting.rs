@@ -142,7 +142,9 @@ mod tests {
         events.extend(cpu_milliseconds.map(reading));
         let mut detector = WaitDetector::default();
         for batch in [&mut [reading(0)][..], &mut events] {
-            detector.mark(batch, Duration::from_millis(1), |pc| pc.0 != u64::from(b'j'));
+            detector.mark(batch, Duration::from_millis(1), |pc| {
+                pc.0 != u64::from(b'j')
+            });
         }
         let shown = ticks
             .chars()

@@ -66,6 +66,7 @@ impl Launched {
     ///
     /// The calling executable must begin with [`run_if_shim`]. Until [`wait`](Self::wait) returns,
     /// this process passes its signals on to the program, and reaps all its own children.
+    /// Afterwards SIGINT and SIGTERM do nothing, until the caller gives them a meaning.
     pub fn start(
         program: &std::ffi::OsStr,
         arguments: &[std::ffi::OsString],

@@ -19,7 +19,7 @@ const SAME_INTERRUPT: Duration = Duration::from_millis(100);
 
 pub(super) struct Signals {
     incoming: SignalsInfo<WithOrigin>,
-    /// Once set, signals have their usual effect on this process again.
+    /// Once set, most signals have their usual effect on this process again.
     ended: Arc<AtomicBool>,
 }
 
@@ -34,7 +34,8 @@ pub struct Stopper {
 impl Signals {
     pub(super) fn catch() -> io::Result<Self> {
         let ended = Arc::<AtomicBool>::default();
-        for signal in PASSED_ON {
+        // A terminal UI may follow, which must tidy up before SIGINT or SIGTERM ends it.
+        for signal in [SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2] {
             signal_hook::flag::register_conditional_default(signal, ended.clone())?;
         }
         // Orphans then stay our descendants, which shows whether any outlive the program.

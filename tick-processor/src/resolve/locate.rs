@@ -172,6 +172,10 @@ impl Shared {
                     ..named(name, FunctionKind::Wasm)
                 },
             ),
+            &CodeKind::Line { function, line } => {
+                let frame = Frame::of(declared.function(function)?.id);
+                (Role::Program, Frame { line, ..frame })
+            }
             CodeKind::RegExp(source) => (
                 Role::Library,
                 named(&format!("/{source}/"), FunctionKind::RegExp),

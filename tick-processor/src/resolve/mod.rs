@@ -27,6 +27,7 @@ use crate::text::count;
 pub struct TickProcessor {
     shared: Shared,
     threads: FxHashMap<events::ThreadId, ThreadState>,
+    ended_clocks: Vec<Clock>,
     skipped: u64,
 }
 
@@ -84,6 +85,10 @@ impl TickProcessor {
                 profile.meta.started = Some(nanos(run.started_at));
             }
             Event::RunEnded(_) => {}
+            Event::ThreadEnded => {
+                let ended = self.threads.remove(&thread);
+                self.ended_clocks.extend(ended.map(|thread| thread.clock));
+            }
             Event::Note(note) => profile.notes.push(note),
             Event::Lost(lost) => {
                 profile.meta.lost = profile
@@ -132,7 +137,8 @@ impl TickProcessor {
             .estimator
             .restore_callers(builder, &self.shared.locations);
         let profile = &mut builder.profile;
-        let interval = clock::mean_interval(self.threads.values().map(|thread| &thread.clock));
+        let clocks = self.threads.values().map(|thread| &thread.clock);
+        let interval = clock::mean_interval(clocks.chain(&self.ended_clocks));
         profile.meta.interval = interval.or(profile.meta.interval);
         if self.skipped > 0 {
             let skipped = count(self.skipped, "entry", "entries");
@@ -200,7 +206,11 @@ impl Resolver<'_> {
             // An optimisation enters the history through the code that it creates.
             Event::Optimized(_) => {}
             // These concern the whole run, and `process` has taken them.
-            Event::RunStarted(_) | Event::RunEnded(_) | Event::Note(_) | Event::Lost(_) => {}
+            Event::RunStarted(_)
+            | Event::RunEnded(_)
+            | Event::ThreadEnded
+            | Event::Note(_)
+            | Event::Lost(_) => {}
         }
     }
 
