@@ -33,21 +33,19 @@ fn filters_apply_to_each_format_that_an_extension_names() {
             .run(&["export", "app", "-o", name, "--thread", "worker"])
             .success();
         let text = fs::read_to_string(scratch.path(name)).unwrap();
-        assert!(
-            text.contains("resize") && !text.contains("render"),
-            "{name}"
-        );
+        let has = |name| text.split(|c: char| !c.is_alphabetic()).any(|w| w == name);
+        assert!(has("thumbnail") && !has("render"), "{name}");
     }
 }
 
 #[test]
 fn a_dash_writes_to_standard_output() {
     let args = [
-        "export", "app", "-o", "-", "--format", "folded", "--focus", "resize",
+        "export", "app", "-o", "-", "--format", "folded", "--focus", "thumbnail",
     ];
     assert_eq!(
         project().run(&args).success().stdout,
-        "resize (/app/shop.js:44:16) 4\n"
+        "thumbnail (/app/shop.js:44:16) 4\n"
     );
 }
 

@@ -18,7 +18,7 @@ pub(crate) fn report(scratch: &Scratch, args: &[&str]) -> Value {
 pub(crate) fn project() -> Scratch {
     let scratch = Scratch::new();
     scratch.write("app/CPU.20260101.120000.40.0.001.cpuprofile", CPU_PROFILE);
-    let worker = CPU_PROFILE.replace("render", "resize");
+    let worker = CPU_PROFILE.replace("render", "thumbnail");
     scratch.write("app/CPU.20260101.120000.40.1.002.cpuprofile", worker);
     scratch.write("app/package.json", r#"{"name": "app"}"#);
     scratch.write("app/main.js", "let a = 1\n");
