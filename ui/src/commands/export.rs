@@ -106,7 +106,7 @@ pub(super) fn refuse_overwriting(inputs: &[PathBuf], output: &Path) -> anyhow::R
 }
 
 /// Creates an output whose unfinished file is removed if a signal ends the process.
-fn create_tidily(path: &Path) -> io::Result<AtomicFile> {
+pub(super) fn create_tidily(path: &Path) -> io::Result<AtomicFile> {
     let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP])?;
     let file = AtomicFile::create(path)?;
     let unfinished = file.unfinished_path().map(Path::to_owned);
