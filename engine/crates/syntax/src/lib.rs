@@ -1,1 +1,15 @@
-//! Parses JavaScript into a compact tree with resolved scopes.
+//! Parses JavaScript or TypeScript into a compact tree with resolved scopes.
+//!
+//! oxc parses and finds early errors. Its arena is dropped once the tree is converted, so
+//! functions can get bytecode later without being parsed again.
+
+pub mod ast;
+mod convert;
+mod parse;
+mod print;
+mod scope;
+mod stack;
+
+pub use convert::MAX_NESTING;
+pub use parse::parse;
+pub use stack::with_stack;

@@ -1,0 +1,48 @@
+//! What a module imports and exports.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Id, Name, Variable};
+
+/// Every variable named here is one of the root function's captures.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Module {
+    pub requests: Vec<Request>,
+    pub imports: Vec<Import>,
+    pub exports: Vec<Export>,
+    /// The requests of `export * from`.
+    pub star_exports: Vec<u32>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash, Clone, Serialize, Deserialize)]
+pub struct Request {
+    pub specifier: Name,
+    pub attributes: Vec<(Name, Name)>,
+}
+
+/// One export of a requested module.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Imported {
+    /// An index into [`Module::requests`].
+    pub request: u32,
+    /// Absent for the whole namespace.
+    pub name: Option<Name>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Import {
+    pub source: Imported,
+    pub variable: Id<Variable>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Export {
+    pub name: Name,
+    pub source: ExportSource,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum ExportSource {
+    Local(Id<Variable>),
+    Indirect(Imported),
+}

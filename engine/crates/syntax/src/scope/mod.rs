@@ -1,0 +1,242 @@
+//! Scope analysis.
+//!
+//! Conversion declares variables and logs each use of a name, in evaluation order. When all
+//! declarations are known, [`resolve`] replays the log and decides where each variable lives.
+
+mod declare;
+mod outer;
+mod resolve;
+
+use rustc_hash::FxHashMap;
+
+use crate::ast::*;
+
+use outer::FUNCTION_LOCAL_NAMES;
+
+/// A moment in a function's evaluation. Outside loops, code with a later time never runs earlier.
+///
+/// The upper half counts steps; the lower half orders the functions hoisted to one step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Time(u64);
+
+impl Time {
+    const NEVER: Time = Time(u64::MAX);
+
+    fn plus(self, hoisted: usize) -> Time {
+        Time(self.0 + hoisted as u64)
+    }
+}
+
+/// What a use of a name does to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Usage {
+    Read,
+    /// The operand of `delete`.
+    Delete,
+    Write,
+    /// The initialiser of a `var`, outside any loop.
+    WriteOnce,
+}
+
+#[derive(Clone, Copy)]
+enum Event {
+    Enter(Id<Scope>),
+    Exit,
+    EnterFunction(Id<Function>),
+    ExitFunction,
+    /// The next entry of `Scopes::uses`.
+    Use,
+    Eval {
+        call: Id<EvalCall>,
+        time: Time,
+    },
+}
+
+#[derive(Clone, Copy)]
+enum Subject {
+    Name(Name),
+    Variable(Id<Variable>),
+}
+
+#[derive(Clone, Copy)]
+struct Use {
+    subject: Subject,
+    usage: Usage,
+    time: Time,
+}
+
+/// What analysis knows of a scope beyond [`Scope`].
+struct ScopeFacts {
+    kind: ScopeKind,
+    parent: Option<Id<Scope>>,
+    entered: Time,
+    /// Whether this is the outermost scope of a function that has its own `this`.
+    binds_this: bool,
+    /// The names in scope. A method's home object is named here and owned further out.
+    bindings: Vec<(Name, Id<Variable>)>,
+    variables: Vec<Id<Variable>>,
+    hoisted: Vec<Hoisted>,
+    /// A `with` object or an `eval` object, asked for any name that `bindings` lacks.
+    object: Option<Id<Variable>>,
+}
+
+/// The times between which a variable certainly has its first value.
+#[derive(Clone, Copy)]
+struct Initialized {
+    from: Time,
+    /// A `switch` clause vouches for its declarations only until the next clause.
+    until: Time,
+}
+
+struct FunctionFacts {
+    /// When the enclosing function creates the closure.
+    created: Time,
+    captures: Vec<Id<Variable>>,
+}
+
+/// An Annex B function whose `var` is decided at the end of the enclosing function.
+struct BlockFunctionSite {
+    node: Id<BlockFunction>,
+    name: Name,
+    scope: Id<Scope>,
+}
+
+/// The tree under construction, with the state of its scope analysis.
+pub(crate) struct Scopes<'a> {
+    pub(crate) ast: Ast,
+    pub(crate) interner: Interner<'a>,
+    current: Option<Id<Scope>>,
+    function: Id<Function>,
+    clock: Time,
+    scopes: Vec<ScopeFacts>,
+    initialized: Vec<Initialized>,
+    functions: Vec<FunctionFacts>,
+    declared: FxHashMap<(Id<Scope>, Name), Id<Variable>>,
+    /// The strongest declaration of each name in `Ast::declarations`, by index.
+    declared_outside: FxHashMap<Name, usize>,
+    block_functions: Vec<BlockFunctionSite>,
+    events: Vec<Event>,
+    uses: Vec<Use>,
+}
+
+impl<'a> Scopes<'a> {
+    pub(crate) fn new() -> Self {
+        Self {
+            ast: Ast::default(),
+            interner: Interner::new(),
+            current: None,
+            function: Id::new(0),
+            clock: Time::default(),
+            scopes: Vec::new(),
+            initialized: Vec::new(),
+            functions: Vec::new(),
+            declared: FxHashMap::default(),
+            declared_outside: FxHashMap::default(),
+            block_functions: Vec::new(),
+            events: Vec::new(),
+            uses: Vec::new(),
+        }
+    }
+
+    pub(crate) fn tick(&mut self) -> Time {
+        self.clock.0 += 1 << 32;
+        self.clock
+    }
+
+    pub(crate) fn current(&self) -> Id<Scope> {
+        self.current.expect("conversion runs inside the root scope")
+    }
+
+    /// The current scope, if any is open.
+    pub(crate) fn innermost(&self) -> Option<Id<Scope>> {
+        self.current
+    }
+
+    pub(crate) fn function(&self) -> Id<Function> {
+        self.function
+    }
+
+    fn facts(&self, scope: Id<Scope>) -> &ScopeFacts {
+        &self.scopes[scope.index()]
+    }
+
+    fn facts_mut(&mut self, scope: Id<Scope>) -> &mut ScopeFacts {
+        &mut self.scopes[scope.index()]
+    }
+
+    /// `scope` and those around it, innermost first.
+    fn chain(&self, scope: Id<Scope>) -> impl Iterator<Item = Id<Scope>> {
+        std::iter::successors(Some(scope), |&scope| self.facts(scope).parent)
+    }
+
+    pub(crate) fn enter(&mut self, kind: ScopeKind) -> Id<Scope> {
+        let scope = self.ast.add(Scope::default());
+        let entered = self.tick();
+        self.scopes.push(ScopeFacts {
+            kind,
+            parent: self.current.replace(scope),
+            entered,
+            binds_this: false,
+            bindings: Vec::new(),
+            variables: Vec::new(),
+            hoisted: Vec::new(),
+            object: None,
+        });
+        self.events.push(Event::Enter(scope));
+        scope
+    }
+
+    pub(crate) fn exit(&mut self) {
+        self.current = self.facts(self.current()).parent;
+        self.events.push(Event::Exit);
+    }
+
+    /// Starts a function whose closure is created now, and returns the enclosing one.
+    pub(crate) fn enter_function(&mut self, function: Function) -> Id<Function> {
+        let id = self.ast.add(function);
+        let created = self.tick();
+        self.functions.push(FunctionFacts {
+            created,
+            captures: Vec::new(),
+        });
+        self.events.push(Event::EnterFunction(id));
+        std::mem::replace(&mut self.function, id)
+    }
+
+    pub(crate) fn exit_function(&mut self, enclosing: Id<Function>) {
+        self.function = enclosing;
+        self.events.push(Event::ExitFunction);
+    }
+
+    /// Makes the current scope the one where searches for `this` and its like end.
+    pub(crate) fn bind_this(&mut self) {
+        self.facts_mut(self.current()).binds_this = true;
+    }
+
+    /// A use of an identifier.
+    pub(crate) fn use_name(&mut self, name: Name, usage: Usage) -> ExprKind {
+        self.log_use(Subject::Name(name), usage)
+    }
+
+    /// A use of a variable that no `with` or `eval` can shadow.
+    pub(crate) fn use_variable(&mut self, variable: Id<Variable>, usage: Usage) -> ExprKind {
+        self.log_use(Subject::Variable(variable), usage)
+    }
+
+    fn log_use(&mut self, subject: Subject, usage: Usage) -> ExprKind {
+        let time = self.tick();
+        self.events.push(Event::Use);
+        self.uses.push(Use {
+            subject,
+            usage,
+            time,
+        });
+        ExprKind::Pending(self.uses.len() as u32 - 1)
+    }
+
+    /// A direct `eval`, which uses everything visible.
+    pub(crate) fn use_everything(&mut self, call: Id<EvalCall>) {
+        let time = self.tick();
+        self.events.push(Event::Eval { call, time });
+    }
+}
