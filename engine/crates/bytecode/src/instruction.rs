@@ -5,8 +5,8 @@
 //!   unless [`ArgumentsMode`](crate::ArgumentsMode) fills it. Nothing is read before it is written.
 //! - `JumpLoop` is the only backward jump, a loop has exactly one, and a loop is entered only at
 //!   its header.
-//! - The *uninitialised* marker of a binding in its dead zone reaches only moves, cells and the
-//!   `Check…` instructions.
+//! - The *uninitialised* marker of a binding in its dead zone reaches only moves, cells, the
+//!   `Check…` instructions, and `JumpIfObject`, for which it is no object.
 //!
 //! The interpreter runs a `Star` that follows a load, an operator or a call, and a `JumpIfTrue` or
 //! `JumpIfFalse` that follows a `Test…`, without another dispatch, so these need no fused opcodes.

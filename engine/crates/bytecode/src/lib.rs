@@ -5,14 +5,22 @@
 
 #![forbid(unsafe_code)]
 
+mod disassemble;
+mod effects;
 mod instruction;
+mod listing;
+mod liveness;
 pub mod operand;
 mod runtime;
 mod script;
 mod template;
 mod text;
+mod verify;
 
+pub use disassemble::disassemble;
 pub use instruction::{AccumulatorUse, Decoded, Instruction, Opcode, decode, instructions};
+pub use listing::{Listing, Step};
+pub use liveness::{Live, Liveness, LivenessWalk};
 pub use operand::{CaptureIndex, ConstantIndex, Register, SlotIndex};
 pub use runtime::{DefineKind, RuntimeFunction, TypeName};
 pub use script::{
@@ -24,3 +32,4 @@ pub use template::{
     FunctionKind, FunctionTemplate, Handler, JumpTable, Position,
 };
 pub use text::Text;
+pub use verify::{VerifyError, verify};

@@ -1,0 +1,150 @@
+//! Bytecode as text, for `--print-bytecode` and tests.
+
+use std::fmt::{self, Write};
+
+use crate::operand::OperandKind;
+use crate::{
+    CaptureSource, Constant, Decoded, FunctionTemplate, Instruction, RuntimeFunction, Text,
+    TypeName, instructions,
+};
+
+/// Longer strings and lists are cut.
+const SHOWN_CHARACTERS: usize = 60;
+
+/// One line for each instruction, with its offset and after an `@` its byte of the source.
+pub fn disassemble(template: &FunctionTemplate) -> String {
+    let mut text = String::new();
+    write_function(&mut text, template).expect("writing to a string cannot fail");
+    text
+}
+
+fn write_function(out: &mut String, template: &FunctionTemplate) -> fmt::Result {
+    let FunctionTemplate {
+        parameter_count,
+        register_count,
+        ..
+    } = template;
+    writeln!(
+        out,
+        "parameters {parameter_count}, registers {register_count}, bytes {}",
+        template.bytecode.len()
+    )?;
+    let mut positions = template.positions.iter().peekable();
+    for decoded in instructions(&template.bytecode) {
+        let position = positions.next_if(|position| position.offset == decoded.start);
+        let source = position.map_or(String::new(), |position| format!("@{}", position.source));
+        let wide = if decoded.wide { ".Wide" } else { "" };
+        let line = format!(
+            "{:>5} {source:<7} {:?}{wide} {}",
+            decoded.start,
+            decoded.instruction.opcode(),
+            operands(decoded, template)
+        );
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    for handler in &template.handlers {
+        writeln!(
+            out,
+            "handler {}..{} -> {}",
+            handler.start, handler.end, handler.target
+        )?;
+    }
+    Ok(())
+}
+
+fn operands(decoded: Decoded, template: &FunctionTemplate) -> String {
+    let mut instruction = decoded.instruction;
+    let mut parts = Vec::new();
+    let mut list = None;
+    instruction.visit_operands(|kind, &mut raw| {
+        let index = raw as usize;
+        parts.extend(match kind {
+            OperandKind::In | OperandKind::Out | OperandKind::InOut => Some(register(raw)),
+            OperandKind::InPair | OperandKind::OutPair | OperandKind::InOutPair => {
+                Some(format!("r{raw}-r{}", raw + 1))
+            }
+            OperandKind::List => {
+                list = Some(raw);
+                None
+            }
+            OperandKind::Count => Some(match list {
+                Some(first) => format!("({})", join((first..first + raw).map(register))),
+                None => jump_table(template, index),
+            }),
+            OperandKind::Capture => Some(format!("c{raw}")),
+            OperandKind::Const => template.constants.get(index).map(constant),
+            OperandKind::Slot => {
+                let name = template.slots.get(index).copied().flatten();
+                name.and_then(|name| template.constants.get(name.index()))
+                    .map(constant)
+            }
+            OperandKind::Jump => Some(format!("-> {}", decoded.target(raw))),
+            OperandKind::Imm8 | OperandKind::Imm16 | OperandKind::Imm32 => Some(raw.to_string()),
+            OperandKind::Byte => match decoded.instruction {
+                Instruction::TestTypeOf { name } => {
+                    TypeName::from_byte(name).map(|it| format!("{it:?}"))
+                }
+                _ => RuntimeFunction::from_byte(raw as u8).map(|it| format!("{it:?}")),
+            },
+            OperandKind::Hint => None,
+        });
+    });
+    parts.join(", ")
+}
+
+fn join(parts: impl Iterator<Item = String>) -> String {
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+fn register(number: i32) -> String {
+    if number == 0 {
+        "this".to_owned()
+    } else {
+        format!("r{number}")
+    }
+}
+
+fn jump_table(template: &FunctionTemplate, index: usize) -> String {
+    let entries = template
+        .jump_tables
+        .get(index)
+        .into_iter()
+        .flat_map(|table| (i64::from(table.first)..).zip(&table.targets));
+    join(
+        entries
+            .filter(|(_, target)| **target != 0)
+            .map(|(value, target)| format!("{value} -> {target}")),
+    )
+}
+
+fn cut(text: String) -> String {
+    match text.char_indices().nth(SHOWN_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}
+
+fn quoted(text: &Text) -> String {
+    format!("{:?}", cut(text.to_string()))
+}
+
+fn constant(value: &Constant) -> String {
+    let captures = join(value.captures().iter().map(|capture| match capture {
+        CaptureSource::Register(source) => register(source.0 as i32),
+        CaptureSource::Capture(source) => format!("c{}", source.0),
+    }));
+    match value {
+        Constant::Number(number) => format!("{number:?}"),
+        Constant::String(text) => quoted(text),
+        Constant::BigInt(digits) => format!("{}n", cut(digits.clone())),
+        Constant::Closure(closure) => format!("{} [{captures}]", quoted(&closure.header.name)),
+        Constant::EvalSite(_) => format!("[{captures}]"),
+        Constant::Keys(keys) => format!("{{{}}}", join(keys.iter().map(quoted))),
+        Constant::Array(items) => format!("[{}]", cut(join(items.iter().map(constant)))),
+        Constant::RegExp(literal) => format!("{} {}", quoted(&literal.0), quoted(&literal.1)),
+        Constant::TemplateObject(parts) => format!(
+            "template [{}]",
+            join(parts.iter().map(|(_, raw)| quoted(raw)))
+        ),
+    }
+}
