@@ -1,0 +1,165 @@
+//! The address range that the heap lives in, and its mark bitmaps.
+
+use std::io;
+
+pub(super) const GRANULE: usize = 16;
+pub(super) const BLOCK_SIZE: usize = 32 << 10;
+/// The heap is aligned to its size, so any address in it gives its base.
+pub(super) const HEAP_SIZE: usize = 32 << 30;
+const BITMAP_SIZE: usize = HEAP_SIZE / GRANULE / 8;
+
+/// Zeroed memory that the system commits only as it is touched.
+pub(crate) struct Mapping {
+    start: usize,
+    size: usize,
+}
+
+impl Mapping {
+    pub(crate) fn new(size: usize) -> io::Result<Self> {
+        // SAFETY: an anonymous mapping at an address of the kernel's choice affects nothing else.
+        let start = unsafe {
+            libc::mmap(
+                std::ptr::null_mut(),
+                size,
+                libc::PROT_READ | libc::PROT_WRITE,
+                libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE,
+                -1,
+                0,
+            )
+        };
+        if start == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        Ok(Self {
+            start: start as usize,
+            size,
+        })
+    }
+
+    pub(crate) fn start(&self) -> usize {
+        self.start
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: this is the range that `new` mapped, and its owner is done with it.
+        unsafe { libc::munmap(self.start as *mut _, self.size) };
+    }
+}
+
+/// One bit for each granule of the heap, set for the first granule of a marked cell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Bitmap(*mut u64);
+
+impl Bitmap {
+    #[inline(always)]
+    fn locate(self, address: usize) -> (*mut u64, u64) {
+        let granule = (address % HEAP_SIZE) / GRANULE;
+        (self.0.wrapping_add(granule / 64), 1 << (granule % 64))
+    }
+
+    #[inline(always)]
+    pub(super) fn get(self, address: usize) -> bool {
+        let (word, bit) = self.locate(address);
+        // SAFETY: `locate` stays within the bitmap, which lives as long as the heap.
+        unsafe { *word & bit != 0 }
+    }
+
+    /// Sets the bit, and says whether it was clear.
+    #[inline(always)]
+    pub(super) fn set(self, address: usize) -> bool {
+        let (word, bit) = self.locate(address);
+        // SAFETY: as in `get`; only the heap's thread touches the bitmap.
+        unsafe {
+            let was_clear = *word & bit == 0;
+            *word |= bit;
+            was_clear
+        }
+    }
+
+    /// The first marked address in `from..to`, or else `to`.
+    pub(super) fn next_marked(self, mut from: usize, to: usize) -> usize {
+        while from < to {
+            let (word, bit) = self.locate(from);
+            // SAFETY: as in `get`.
+            let rest = unsafe { *word } >> bit.trailing_zeros();
+            if rest != 0 {
+                return to.min(from + rest.trailing_zeros() as usize * GRANULE);
+            }
+            from += (64 - bit.trailing_zeros() as usize) * GRANULE;
+        }
+        to
+    }
+
+    pub(super) fn count_in_block(self, block_start: usize) -> usize {
+        let (first, _) = self.locate(block_start);
+        // SAFETY: a block's bits are this many whole words of the bitmap.
+        let words = unsafe { std::slice::from_raw_parts(first, BLOCK_SIZE / GRANULE / 64) };
+        words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    pub(super) fn clear_blocks(self, count: usize) {
+        let words = count.min(HEAP_SIZE / BLOCK_SIZE) * (BLOCK_SIZE / GRANULE / 64);
+        // SAFETY: the count is clamped to the bitmap's size.
+        unsafe { self.0.write_bytes(0, words) };
+    }
+}
+
+pub(super) struct Region {
+    base: usize,
+    /// The old generation: the cells that the last collection found alive.
+    pub(super) live: Bitmap,
+    /// Filled by a major collection, and clear at other times.
+    pub(super) spare: Bitmap,
+    _heap: Mapping,
+    _bitmaps: Mapping,
+}
+
+impl Region {
+    pub(super) fn reserve() -> io::Result<Self> {
+        let heap = Mapping::new(2 * HEAP_SIZE)?;
+        let bitmaps = Mapping::new(2 * BITMAP_SIZE)?;
+        let base = heap.start.next_multiple_of(HEAP_SIZE);
+        // Huge pages save faults and TLB misses, but would make a small script start slowly.
+        #[cfg(target_os = "linux")]
+        {
+            const SMALL_PAGES: usize = 4 << 20;
+            let start = (base + SMALL_PAGES) as *mut _;
+            // SAFETY: advice about a range of our own mapping changes no contents.
+            unsafe { libc::madvise(start, HEAP_SIZE - SMALL_PAGES, libc::MADV_HUGEPAGE) };
+        }
+        Ok(Self {
+            base,
+            live: Bitmap(bitmaps.start as *mut u64),
+            spare: Bitmap((bitmaps.start + BITMAP_SIZE) as *mut u64),
+            _heap: heap,
+            _bitmaps: bitmaps,
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn base(&self) -> usize {
+        self.base
+    }
+
+    pub(super) fn block_start(&self, block: usize) -> usize {
+        self.base + block * BLOCK_SIZE
+    }
+
+    /// Zeroes free memory.
+    pub(super) fn zero(&self, start: usize, size: usize) {
+        assert!(start >= self.base && start + size <= self.base + HEAP_SIZE);
+        // SAFETY: the range is within the heap, and the allocator passes only free memory.
+        unsafe { (start as *mut u8).write_bytes(0, size) };
+    }
+
+    /// Gives free blocks back to the system. Returns whether they now read as zero.
+    pub(super) fn release(&self, first_block: usize, count: usize) -> bool {
+        assert!((first_block + count) * BLOCK_SIZE <= HEAP_SIZE);
+        let start = self.block_start(first_block) as *mut _;
+        // SAFETY: the range is within the heap, and the allocator passes only free blocks.
+        let status = unsafe { libc::madvise(start, count * BLOCK_SIZE, libc::MADV_DONTNEED) };
+        status == 0 && cfg!(target_os = "linux")
+    }
+}

@@ -1,0 +1,33 @@
+//! The byte of feedback that ends an operator's instruction.
+
+use crate::Value;
+
+bitflags::bitflags! {
+    /// What an operator has met besides small integers. The commonest case writes nothing, so an
+    /// empty hint may also mean that the instruction never ran.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Hint: u8 {
+        /// Small integers gave a result that is not one.
+        const OVERFLOW = 1;
+        const NUMBER = 2;
+        /// Undefined, null or a boolean, among numbers.
+        const ODDBALL = 4;
+        /// Both operands were strings.
+        const STRING = 8;
+        /// Anything else. For iteration: anything but a present element of an array.
+        const OTHER = 16;
+    }
+}
+
+impl Hint {
+    /// For operands that are not both numbers.
+    pub fn of_operands(left: Value, right: Value) -> Self {
+        if left.is_string() && right.is_string() {
+            Self::STRING
+        } else if left.as_cell().is_some() || right.as_cell().is_some() {
+            Self::OTHER
+        } else {
+            Self::ODDBALL
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The values that each realm keeps for the engine's own use.
+
+macro_rules! intrinsics {
+    (prototypes { $($prototype:ident: $parent:ident,)* } others { $($(#[$doc:meta])* $other:ident,)* }) => {
+        /// The realm makes every `…Prototype` as an empty object, so that families of built-ins can
+        /// be installed in any order. The families store the functions.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[repr(u8)]
+        pub enum Intrinsic {
+            $($prototype,)*
+            $($(#[$doc])* $other,)*
+        }
+
+        impl Intrinsic {
+            pub(crate) const COUNT: usize = [$(Self::$prototype,)* $(Self::$other,)*].len();
+            /// The ordinary prototypes, each after its own prototype.
+            pub(crate) const PROTOTYPES: &[(Self, Self)] = &[$((Self::$prototype, Self::$parent)),*];
+        }
+    };
+}
+
+intrinsics! {
+    prototypes {
+        SymbolPrototype: ObjectPrototype,
+        BigIntPrototype: ObjectPrototype,
+        DatePrototype: ObjectPrototype,
+        RegExpPrototype: ObjectPrototype,
+        PromisePrototype: ObjectPrototype,
+
+        ErrorPrototype: ObjectPrototype,
+        AggregateErrorPrototype: ErrorPrototype,
+        EvalErrorPrototype: ErrorPrototype,
+        RangeErrorPrototype: ErrorPrototype,
+        ReferenceErrorPrototype: ErrorPrototype,
+        SuppressedErrorPrototype: ErrorPrototype,
+        SyntaxErrorPrototype: ErrorPrototype,
+        TypeErrorPrototype: ErrorPrototype,
+        UriErrorPrototype: ErrorPrototype,
+        CallSitePrototype: ObjectPrototype,
+
+        MapPrototype: ObjectPrototype,
+        SetPrototype: ObjectPrototype,
+        WeakMapPrototype: ObjectPrototype,
+        WeakSetPrototype: ObjectPrototype,
+        WeakRefPrototype: ObjectPrototype,
+        FinalizationRegistryPrototype: ObjectPrototype,
+        DisposableStackPrototype: ObjectPrototype,
+        AsyncDisposableStackPrototype: ObjectPrototype,
+
+        ArrayBufferPrototype: ObjectPrototype,
+        SharedArrayBufferPrototype: ObjectPrototype,
+        DataViewPrototype: ObjectPrototype,
+        TypedArrayPrototype: ObjectPrototype,
+        Int8ArrayPrototype: TypedArrayPrototype,
+        Uint8ArrayPrototype: TypedArrayPrototype,
+        Uint8ClampedArrayPrototype: TypedArrayPrototype,
+        Int16ArrayPrototype: TypedArrayPrototype,
+        Uint16ArrayPrototype: TypedArrayPrototype,
+        Int32ArrayPrototype: TypedArrayPrototype,
+        Uint32ArrayPrototype: TypedArrayPrototype,
+        Float16ArrayPrototype: TypedArrayPrototype,
+        Float32ArrayPrototype: TypedArrayPrototype,
+        Float64ArrayPrototype: TypedArrayPrototype,
+        BigInt64ArrayPrototype: TypedArrayPrototype,
+        BigUint64ArrayPrototype: TypedArrayPrototype,
+
+        IteratorPrototype: ObjectPrototype,
+        ArrayIteratorPrototype: IteratorPrototype,
+        StringIteratorPrototype: IteratorPrototype,
+        MapIteratorPrototype: IteratorPrototype,
+        SetIteratorPrototype: IteratorPrototype,
+        RegExpStringIteratorPrototype: IteratorPrototype,
+        IteratorHelperPrototype: IteratorPrototype,
+        IteratorWrapperPrototype: IteratorPrototype,
+        GeneratorPrototype: IteratorPrototype,
+        AsyncIteratorPrototype: ObjectPrototype,
+        AsyncFromSyncIteratorPrototype: AsyncIteratorPrototype,
+        AsyncGeneratorPrototype: AsyncIteratorPrototype,
+
+        GeneratorFunctionPrototype: FunctionPrototype,
+        AsyncFunctionPrototype: FunctionPrototype,
+        AsyncGeneratorFunctionPrototype: FunctionPrototype,
+    }
+    others {
+        ObjectPrototype,
+        FunctionPrototype,
+        ArrayPrototype,
+        BooleanPrototype,
+        NumberPrototype,
+        StringPrototype,
+
+        IteratorResultShape,
+        SloppyArgumentsShape,
+        StrictArgumentsShape,
+        GeneratorFunctionShape,
+        AsyncFunctionShape,
+        AsyncGeneratorFunctionShape,
+        PromiseShape,
+
+        /// An `AccessorPair` of %ThrowTypeError%.
+        ThrowingAccessors,
+        /// The `AccessorPair` for an error's `stack`.
+        StackAccessors,
+        /// Called with a literal's pattern, flags and a value of its own, undefined at first, as
+        /// the three entries of one `ValueArray`. Returns a new regular expression.
+        CreateRegExpLiteral,
+
+        Array,
+        ArrayBuffer,
+        ArrayIteratorNext,
+        ArrayPrototypeValues,
+        Error,
+        Eval,
+        FunctionPrototypeHasInstance,
+        Iterator,
+        Promise,
+        PromisePrototypeThen,
+        RegExp,
+        SharedArrayBuffer,
+    }
+}

@@ -1,0 +1,130 @@
+//! Samples the JavaScript stack from a signal handler, at any instruction.
+//!
+//! The handler takes no lock and allocates nothing. It reads only the chain of frames, which is
+//! complete at every moment, and never unwinds native code.
+
+mod stack;
+mod timer;
+
+use std::cell::Cell;
+use std::io;
+use std::sync::atomic::{Ordering, compiler_fence};
+use std::sync::{Arc, Once};
+use std::time::Duration;
+
+use tickscope_events::{Address, TickSink, VmState};
+
+pub(super) use stack::Helper;
+use timer::{Timer, thread_cpu_time};
+
+use crate::{Shared, Vm};
+
+/// A deeper stack is cut, and marked as cut.
+const MOST_FRAMES: usize = 2048;
+
+struct Session {
+    shared: Arc<Shared>,
+    sink: Box<dyn TickSink>,
+    frames: Box<[Address]>,
+    timer: Timer,
+    interval: Duration,
+    /// The thread's CPU time that ticks have accounted for.
+    accounted: Duration,
+    jitter: u32,
+}
+
+thread_local! {
+    static SESSION: Cell<*mut Session> = const { Cell::new(std::ptr::null_mut()) };
+}
+
+/// Samples the current thread until it is dropped. Each tick stands for one interval of CPU time.
+pub struct Sampler(*mut Session);
+
+impl Sampler {
+    /// Fails if the thread has a sampler already, or the system has no timer to spare.
+    pub fn start(vm: &Vm, sink: Box<dyn TickSink>, interval: Duration) -> io::Result<Self> {
+        if !SESSION.get().is_null() {
+            return Err(io::Error::other("this thread is being sampled already"));
+        }
+        install_handler();
+        let session = Box::new(Session {
+            shared: vm.shared.clone(),
+            sink,
+            frames: vec![Address(0); MOST_FRAMES].into(),
+            timer: Timer::new(interval)?,
+            interval,
+            accounted: thread_cpu_time(),
+            jitter: 1,
+        });
+        let arm = session.timer.handle();
+        let sampler = Self(Box::into_raw(session));
+        SESSION.set(sampler.0);
+        compiler_fence(Ordering::SeqCst);
+        arm.fire_after(interval);
+        Ok(sampler)
+    }
+
+    /// The user and system time of the current thread.
+    pub fn cpu_time() -> Duration {
+        thread_cpu_time()
+    }
+}
+
+impl Drop for Sampler {
+    fn drop(&mut self) {
+        SESSION.set(std::ptr::null_mut());
+        compiler_fence(Ordering::SeqCst);
+        // SAFETY: it came from a box, and the handler can no longer find it.
+        drop(unsafe { Box::from_raw(self.0) });
+    }
+}
+
+/// The handler stays for good, since a late signal would otherwise end the process.
+fn install_handler() {
+    static INSTALLED: Once = Once::new();
+    // SAFETY: the action is filled in, and its handler is async-signal-safe.
+    INSTALLED.call_once(|| unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        action.sa_sigaction = on_signal as *const () as usize;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART;
+        libc::sigaction(libc::SIGPROF, &raw const action, std::ptr::null_mut());
+    });
+}
+
+extern "C" fn on_signal(_: libc::c_int, _: *mut libc::siginfo_t, context: *mut libc::c_void) {
+    // SAFETY: only this handler touches a session while it is set, and the signal does not nest.
+    if let Some(session) = unsafe { SESSION.get().as_mut() } {
+        // SAFETY: the kernel passes the interrupted context.
+        session.tick(unsafe { stack::Interrupted::from_context(context) });
+    }
+}
+
+impl Session {
+    fn tick(&mut self, interrupted: stack::Interrupted) {
+        // Uneven intervals keep the samples from falling in step with a periodic program.
+        self.jitter = self
+            .jitter
+            .wrapping_mul(1_664_525)
+            .wrapping_add(1_013_904_223);
+        self.timer
+            .handle()
+            .fire_after(self.interval * (7 * 64 + (self.jitter >> 25)) / (8 * 64));
+
+        // The timer runs on the wall clock, as CPU timers are too coarse. Waiting earns no tick.
+        let now = thread_cpu_time();
+        let state = VmState::ALL[usize::from(self.shared.state.load(Ordering::Relaxed))];
+        if !state.is_on_cpu() {
+            self.accounted = self.accounted.max(now.saturating_sub(self.interval));
+            return;
+        }
+        if self.accounted + self.interval / 2 > now {
+            return;
+        }
+        let (count, truncated) = stack::walk(&self.shared, interrupted, &mut self.frames);
+        // A long system call can hold the signal up, and its time belongs to this stack.
+        while self.accounted + self.interval / 2 <= now {
+            self.accounted += self.interval;
+            self.sink.tick(state, &self.frames[..count], truncated);
+        }
+    }
+}

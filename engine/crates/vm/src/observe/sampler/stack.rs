@@ -1,0 +1,112 @@
+//! Turns the chain of frames into the addresses of a tick.
+
+use std::sync::atomic::Ordering;
+
+use tickscope_bytecode::{Instruction, decode};
+use tickscope_events::Address;
+
+use crate::ic::State;
+use crate::{Frame, Shared};
+
+/// Slow parts of the engine that get a frame of their own, under V8's names for them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Helper {
+    MegamorphicLoad,
+    MegamorphicStore,
+    MegamorphicKeyedLoad,
+    MegamorphicKeyedStore,
+}
+
+impl Helper {
+    pub(crate) const ALL: [Self; 4] = [
+        Self::MegamorphicLoad,
+        Self::MegamorphicStore,
+        Self::MegamorphicKeyedLoad,
+        Self::MegamorphicKeyedStore,
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::MegamorphicLoad => "LoadIC_Megamorphic",
+            Self::MegamorphicStore => "StoreIC_Megamorphic",
+            Self::MegamorphicKeyedLoad => "KeyedLoadIC_Megamorphic",
+            Self::MegamorphicKeyedStore => "KeyedStoreIC_Megamorphic",
+        }
+    }
+
+    /// Made up: nothing is mapped this low.
+    pub(crate) fn address(self) -> Address {
+        Address(0x1000 + 16 * self as u64)
+    }
+
+    /// What the instruction that a frame is at is busy with.
+    fn running_in(frame: &Frame) -> Option<Self> {
+        let offset = frame.info.offset_of(frame.pc)?;
+        let (helper, slot) = match decode(frame.info.bytecode()?.as_slice(), offset)?.instruction {
+            Instruction::GetNamed { slot, .. } | Instruction::GetNamedOfAcc { slot } => {
+                (Self::MegamorphicLoad, slot)
+            }
+            Instruction::SetNamed { slot, .. } | Instruction::DefineNamed { slot, .. } => {
+                (Self::MegamorphicStore, slot)
+            }
+            Instruction::GetKeyed { slot, .. }
+            | Instruction::GetKeyedBy { slot, .. }
+            | Instruction::GetKeyedOfAcc { slot, .. } => (Self::MegamorphicKeyedLoad, slot),
+            Instruction::SetKeyed { slot, .. } => (Self::MegamorphicKeyedStore, slot),
+            _ => return None,
+        };
+        let entry = frame.info.caches()?.entries().get(slot.index())?;
+        (entry.state.get() == State::Megamorphic).then_some(helper)
+    }
+}
+
+/// Where the signal found the thread.
+#[derive(Clone, Copy)]
+pub(super) struct Interrupted {
+    pub(super) _pc: usize,
+}
+
+impl Interrupted {
+    /// # Safety
+    /// `context` must be what the kernel passed to a signal handler.
+    pub(super) unsafe fn from_context(context: *mut libc::c_void) -> Self {
+        // SAFETY: the caller's promise.
+        let machine = unsafe { &(*context.cast::<libc::ucontext_t>()).uc_mcontext };
+        #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+        let pc = machine.gregs[libc::REG_RIP as usize] as usize;
+        #[cfg(all(target_os = "linux", target_arch = "aarch64"))]
+        let pc = machine.pc as usize;
+        // SAFETY: on macOS the context points at the registers.
+        #[cfg(all(target_os = "macos", target_arch = "x86_64"))]
+        let pc = unsafe { (**machine).__ss.__rip } as usize;
+        // SAFETY: as above.
+        #[cfg(all(target_os = "macos", target_arch = "aarch64"))]
+        let pc = unsafe { (**machine).__ss.__pc } as usize;
+        Self { _pc: pc }
+    }
+}
+
+/// Fills `addresses`, innermost first. Returns how many there are, and whether some are missing.
+pub(super) fn walk(
+    shared: &Shared,
+    _interrupted: Interrupted,
+    addresses: &mut [Address],
+) -> (usize, bool) {
+    let top = shared.top_frame.load(Ordering::Acquire) as *const Frame;
+    // SAFETY: every frame on the chain is whole, and the thread that owns them is interrupted.
+    let frames = std::iter::successors(unsafe { top.as_ref() }, |frame| unsafe {
+        frame.caller.as_ref()
+    });
+    let mut frames = frames.filter(|frame| !frame.pc.is_null()).peekable();
+    let helper = frames.peek().and_then(|frame| Helper::running_in(frame));
+    let mut all = helper
+        .map(Helper::address)
+        .into_iter()
+        .chain(frames.map(|frame| Address(frame.pc as u64)));
+    let count = addresses
+        .iter_mut()
+        .zip(&mut all)
+        .map(|(place, address)| *place = address)
+        .count();
+    (count, all.next().is_some())
+}

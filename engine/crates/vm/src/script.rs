@@ -1,0 +1,187 @@
+//! Scripts: source text, what the compiler made of it, and running it.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use tickscope_bytecode::{
+    CompileError, CompiledScript, FunctionId, FunctionTemplate, Goal, SourceInput,
+};
+use tickscope_events::{LineColumn, VmState};
+
+use crate::heap::External;
+use crate::{Function, FunctionInfo, JsResult, JsString, Realm, Thrown, Value, Vm, heap_struct};
+
+pub struct ScriptData {
+    /// A path or URL; empty for evaluated code.
+    pub url: String,
+    pub source: SourceInput,
+    pub compiled: Rc<dyn CompiledScript>,
+    templates: RefCell<FxHashMap<FunctionId, Rc<FunctionTemplate>>>,
+    line_starts: OnceCell<Vec<u32>>,
+    units_before: OnceCell<Vec<u32>>,
+}
+
+impl ScriptData {
+    pub fn new(url: &str, source: SourceInput, compiled: Rc<dyn CompiledScript>) -> Self {
+        Self {
+            url: url.to_owned(),
+            source,
+            compiled,
+            templates: RefCell::default(),
+            line_starts: OnceCell::new(),
+            units_before: OnceCell::new(),
+        }
+    }
+
+    pub fn template(&self, id: FunctionId) -> Result<Rc<FunctionTemplate>, CompileError> {
+        if let Some(template) = self.templates.borrow().get(&id) {
+            return Ok(template.clone());
+        }
+        let template = Rc::new(self.compiled.function(id)?);
+        self.templates.borrow_mut().insert(id, template.clone());
+        Ok(template)
+    }
+
+    pub fn line_column(&self, position: u32) -> LineColumn {
+        let text = &*self.source.text;
+        let starts = self.line_starts.get_or_init(|| {
+            let ends = text.match_indices(['\n', '\r', '\u{2028}', '\u{2029}']);
+            let ends = ends.filter(|&(at, _)| !text[at..].starts_with("\r\n"));
+            std::iter::once(0)
+                .chain(ends.map(|(at, end)| (at + end.len()) as u32))
+                .collect()
+        });
+        let line = starts.partition_point(|&start| start <= position);
+        LineColumn {
+            line: line as u32,
+            column: self.utf16_offset(position) - self.utf16_offset(starts[line - 1]) + 1,
+        }
+    }
+
+    /// A minified script is one long line, so columns cannot be counted afresh each time.
+    fn utf16_offset(&self, position: u32) -> u32 {
+        const STRIDE: usize = 1024;
+        let bytes = self.source.text.as_bytes();
+        let count = |bytes: &[u8]| {
+            bytes
+                .iter()
+                .map(|&byte| u32::from(byte & 0xc0 != 0x80) + u32::from(byte >= 0xf0))
+                .sum::<u32>()
+        };
+        let before = self.units_before.get_or_init(|| {
+            let totals = bytes.chunks_exact(STRIDE).scan(0, |total, chunk| {
+                *total += if chunk.is_ascii() {
+                    STRIDE as u32
+                } else {
+                    count(chunk)
+                };
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        let position = bytes.len().min(position as usize);
+        before[position / STRIDE] + count(&bytes[position / STRIDE * STRIDE..position])
+    }
+}
+
+heap_struct! {
+    pub struct Script {
+        external: External<ScriptData>,
+        pub realm: Realm,
+        /// Never reused within a VM.
+        pub serial: u32,
+        /// The module that it is the code of, or whatever else the host resolves imports against.
+        /// Evaluated code has that of its caller.
+        pub owner: Option<Value>,
+    }
+}
+
+impl Script {
+    /// Parses a script for the current realm, without running it.
+    pub fn parse(vm: &mut Vm, url: &str, source: SourceInput) -> Result<Self, CompileError> {
+        let previous = vm.shared.enter_state(VmState::Parser);
+        let compiled = vm.compiler.compile(&source);
+        vm.shared.enter_state(previous);
+        Ok(Self::from_data(vm, ScriptData::new(url, source, compiled?)))
+    }
+
+    pub fn from_data(vm: &mut Vm, data: ScriptData) -> Self {
+        let serial = vm.roots.script_count();
+        vm.roots.set_script_count(serial.wrapping_add(1));
+        let fields = ScriptFields {
+            external: External::EMPTY,
+            realm: vm.realm(),
+            serial,
+            owner: None,
+        };
+        let script = Self::create(&mut vm.heap, fields);
+        // The tree and the bytecode take a few times the size of the source.
+        let bytes = 3 * data.source.text.len() + 512;
+        script.set_external(vm.heap.attach(script, Rc::new(data), bytes));
+        vm.report_script(script);
+        script
+    }
+
+    pub fn data(self, vm: &Vm) -> Rc<ScriptData> {
+        let data = vm.heap.attached(self, self.external());
+        data.expect("a script's data lives as long as it does")
+    }
+
+    /// Declares its globals, and makes a closure of its top-level code.
+    pub fn instantiate(self, vm: &mut Vm, captures: &[Value]) -> JsResult<Function> {
+        let data = self.data(vm);
+        let header = data.compiled.header();
+        vm.declare_globals(&header.globals, data.source.goal != Goal::Script)?;
+        let info = FunctionInfo::for_script(vm, self, &header.top_level, &[]);
+        Ok(Function::closure(vm, info, captures))
+    }
+
+    /// Runs a script, an indirect eval or the text of a dynamic function.
+    pub fn run(self, vm: &mut Vm) -> JsResult {
+        let function = self.instantiate(vm, &[])?;
+        function.call(vm, self.realm().global().into(), &[])
+    }
+
+    /// Parses a string that a script wants evaluated.
+    pub fn parse_string(vm: &mut Vm, text: JsString, goal: Goal) -> JsResult<Self> {
+        vm.check_stack()?;
+        let mut source = String::with_capacity(text.len());
+        let mut lone_surrogates = Vec::new();
+        for decoded in char::decode_utf16(text.units(vm).iter()) {
+            source.push(decoded.unwrap_or_else(|error| {
+                lone_surrogates.push((source.len() as u32, error.unpaired_surrogate()));
+                char::REPLACEMENT_CHARACTER
+            }));
+        }
+        let input = SourceInput {
+            lone_surrogates,
+            ..SourceInput::javascript(source, goal)
+        };
+        let script = Self::parse(vm, "", input).map_err(|error| vm.throw_compile_error(&error))?;
+        script.set_owner(vm.running_script().and_then(Self::owner));
+        Ok(script)
+    }
+}
+
+impl Vm {
+    /// The script of the innermost JavaScript function.
+    pub fn running_script(&self) -> Option<Script> {
+        self.stack_frames().find_map(|frame| frame.info.script())
+    }
+
+    pub fn throw_compile_error(&mut self, error: &CompileError) -> Thrown {
+        match error {
+            CompileError::Syntax { message, .. } => self.syntax_error(message),
+            CompileError::Limit { message, .. } => self.range_error(message),
+        }
+    }
+
+    /// Parses and runs a classic script, and gives its completion value.
+    pub fn evaluate(&mut self, url: &str, text: &str) -> JsResult {
+        let script = Script::parse(self, url, SourceInput::javascript(text, Goal::Script));
+        script
+            .map_err(|error| self.throw_compile_error(&error))?
+            .run(self)
+    }
+}
