@@ -34,6 +34,8 @@ pub struct Options {
     pub stack_size: usize,
     /// Compile a function at its first call, and not along with its script.
     pub lazy: bool,
+    /// Compile hot functions and regular expressions to machine code.
+    pub jit: bool,
     pub gc_stress: GcStress,
     /// The [`budget`](crate::FunctionInfo::budget) that a function starts with.
     pub first_budget: i32,
@@ -50,6 +52,7 @@ impl Default for Options {
             heap_limit: 4 << 30,
             stack_size: 16 << 20,
             lazy: true,
+            jit: true,
             first_budget: 2000,
             gc_stress: GcStress::Off,
         }
