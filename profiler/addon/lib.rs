@@ -8,6 +8,7 @@ mod collections;
 mod heap;
 mod napi;
 mod report;
+mod signal;
 mod v8;
 
 use std::os::unix::process::CommandExt;
@@ -22,6 +23,9 @@ use napi::{Arguments, Env, Value};
 pub unsafe extern "C" fn napi_register_module_v1(env: Env, exports: Value) -> Value {
     env.export(exports, c"replaceProcess", replace_process);
     env.export(exports, c"watchCollections", watch_collections);
+    env.export(exports, c"ignoreTicks", |env, arguments| {
+        signal::ignore_ticks(arguments.iter().any(|&ignore| env.number(ignore) != 0.0));
+    });
     env.export(exports, c"sampleHeap", |env, _| heap::start(env));
     env.export(exports, c"finishHeap", |_, _| heap::finish());
     exports

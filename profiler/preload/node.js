@@ -10,6 +10,7 @@ const HEAP_VERSIONS = { oldest: 20, newest: 26 };
  * @typedef {object} Addon
  * @property {(file: string, ...argv: string[]) => void} replaceProcess
  * @property {(report: string, now: number) => void} watchCollections
+ * @property {(ignore: 0 | 1) => void} ignoreTicks
  * @property {() => void} sampleHeap
  * @property {() => void} finishHeap
  *
@@ -80,6 +81,20 @@ function followChildren() {
   for (const spawner of spawners) spawner.spawn = new Proxy(spawner.spawn, handler);
 }
 
+/** A tick that arrives while a new program is being loaded would kill it. */
+function guardExecve(/** @type {Addon} */ addon) {
+  process.execve = new Proxy(process.execve, {
+    apply(execve, self, args) {
+      addon.ignoreTicks(1);
+      try {
+        return Reflect.apply(execve, self, args);
+      } finally {
+        addon.ignoreTicks(0);
+      }
+    },
+  });
+}
+
 /** @returns {number | null} the system's id of this thread, where `/proc` tells it */
 function systemThreadId() {
   try {
@@ -114,6 +129,7 @@ function observeNode(isWorker) {
   if (settings.heap && !heap) {
     channel.post({ note: `Allocations could not be sampled in this Node ${process.version}.` });
   }
+  if (addon && process.execve && !isWorker) guardExecve(addon);
   revealArrayMaps();
   watchMarks(channel);
   const lastBeat = watchEventLoop(channel, require);
@@ -131,7 +147,6 @@ function observeNode(isWorker) {
 }
 
 function main() {
-  delete require.cache[__filename];
   // Loading `worker_threads` to ask would slow every start.
   const isWorker = process.abort.disabled === true;
   const isProfiled = settings.nodeFlags.every((flag) => process.execArgv.includes(flag));

@@ -26,6 +26,11 @@ pub(crate) fn exists(process: u32) -> bool {
     pid(process).is_some_and(|pid| test_kill_process(pid) != Err(Errno::SRCH))
 }
 
+/// Whether the process is there, and has not merely yet to be reaped.
+pub(crate) fn is_running(process: u32) -> bool {
+    status(process).is_some_and(|(state, _)| state != 'Z')
+}
+
 pub(crate) fn command_line(process: u32) -> Option<Vec<String>> {
     let bytes = fs::read(format!("/proc/{process}/cmdline")).ok()?;
     let text = String::from_utf8_lossy(&bytes);
@@ -83,4 +88,10 @@ pub(crate) fn label(command: &[String]) -> String {
         Some((cut, _)) => format!("{}…", &label[..cut]),
         None => label,
     }
+}
+
+/// The system's id of the calling thread.
+pub(crate) fn this_thread() -> Option<u32> {
+    let link = fs::read_link("/proc/thread-self").ok()?;
+    link.file_name()?.to_str()?.parse().ok()
 }

@@ -11,8 +11,11 @@ use tickscope::cli::Cli;
 const OWN_ERROR: u8 = 2;
 
 fn main() -> ExitCode {
-    let as_helper = tickscope_profiler::launch::run_if_shim().map_err(anyhow::Error::from);
-    match as_helper.and_then(|()| tickscope::run(Cli::parse())) {
+    let outcome = match tickscope_profiler::run_as_helper() {
+        Some(outcome) => outcome.map(|()| ExitCode::SUCCESS).map_err(Into::into),
+        None => tickscope::run(Cli::parse()),
+    };
+    match outcome {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

@@ -4,6 +4,7 @@ mod heap;
 mod identity;
 mod isolate;
 mod message;
+mod modules;
 mod tail;
 mod ticks;
 mod waiting;
@@ -23,6 +24,7 @@ pub(crate) use identity::{LOG_FILE_PATTERN, TRACES_FILE};
 pub(crate) use isolate::Batch;
 use isolate::Isolate;
 pub(crate) use ticks::V8Ticks;
+pub(crate) use waiting::WaitDetector;
 
 /// Where events go, and what it takes to complete them.
 pub(crate) struct Output {
@@ -32,6 +34,14 @@ pub(crate) struct Output {
 }
 
 impl Output {
+    pub(crate) fn new(feed: Feed) -> Self {
+        Self {
+            queue: feed.records(),
+            feed,
+            binaries: Binaries::default(),
+        }
+    }
+
     pub(crate) fn note(&mut self, note: String) {
         let now = self.feed.clock().now();
         self.queue.push(ThreadId::RECORDER, now, Event::Note(note));
@@ -57,6 +67,7 @@ pub(crate) struct Collector {
     /// The files of `isolates`.
     known: FxHashSet<OsString>,
     isolate_count: usize,
+    has_noted_full_disk: bool,
 }
 
 impl Collector {
@@ -64,21 +75,19 @@ impl Collector {
         Self {
             folder,
             clock: feed.clock(),
-            output: Output {
-                queue: feed.records(),
-                feed,
-                binaries: Binaries::default(),
-            },
+            output: Output::new(feed),
             sampling,
             isolates: Vec::new(),
             known: FxHashSet::default(),
             isolate_count: 0,
+            has_noted_full_disk: false,
         }
     }
 
     /// Records what has been logged since the last round.
     pub(crate) fn round(&mut self, last: bool) {
         self.sampling.begin_round(self.clock.now());
+        self.note_full_disk();
         self.discover();
         for index in 0..self.isolates.len() {
             let (earlier, later) = self.isolates.split_at_mut(index);
@@ -106,6 +115,17 @@ impl Collector {
 
     pub(crate) fn note(&mut self, note: String) {
         self.output.note(note);
+    }
+
+    /// V8 does not say when it cannot write to its log.
+    fn note_full_disk(&mut self) {
+        let is_full = |disk: rustix::fs::StatVfs| disk.f_blocks > 0 && disk.f_bavail == 0;
+        if !self.has_noted_full_disk && rustix::fs::statvfs(&self.folder).is_ok_and(is_full) {
+            self.has_noted_full_disk = true;
+            let note = "The disk of the temporary folder was full, so events may be missing and \
+                        functions misnamed. Set TMPDIR to a folder with more room, and record again.";
+            self.note(note.to_owned());
+        }
     }
 
     fn discover(&mut self) {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use tickscope_events::{Event, Thread, ThreadId};
 
+use super::modules::Modules;
 use super::waiting::WaitDetector;
 use super::{Batch, Output, Sampling};
 use crate::symbols::{AddressSpace, Announced, Mapping};
@@ -19,6 +20,7 @@ struct Stream {
     space: AddressSpace,
     announced: Announced,
     waiting: WaitDetector,
+    modules: Modules,
 }
 
 impl Sampling for V8Ticks {
@@ -34,14 +36,13 @@ impl Sampling for V8Ticks {
             space: AddressSpace::default(),
             announced: Announced::default(),
             waiting: WaitDetector::default(),
+            modules: Modules::default(),
         });
         if stream.thread.as_ref() != Some(batch.thread) {
             let thread = stream.thread.insert(batch.thread.clone());
-            queue.push(
-                stream.id,
-                batch.origin,
-                Event::Thread(Box::new(thread.clone())),
-            );
+            let mut thread = Box::new(thread.clone());
+            thread.recorded.modules = true;
+            queue.push(stream.id, batch.origin, Event::Thread(thread));
         }
         // Libraries are announced as ticks need them.
         batch.events.retain(|(_, event)| {
@@ -63,6 +64,7 @@ impl Sampling for V8Ticks {
                 stream.space.is_system_call(pc, binaries)
             });
         for (time, event) in batch.events {
+            stream.modules.observe(time, &event);
             let mut emit = |event| queue.push(stream.id, time, event);
             if let Event::Tick(tick) = &event {
                 stream
@@ -72,6 +74,9 @@ impl Sampling for V8Ticks {
             emit(event);
         }
         if batch.last {
+            for (time, module) in stream.modules.finish(batch.thread.interval) {
+                queue.push(stream.id, time, Event::ModuleLoaded(Box::new(module)));
+            }
             queue.push(stream.id, batch.origin, Event::ThreadEnded);
             self.streams.remove(&batch.key);
         }

@@ -18,7 +18,7 @@ const SLACK: Duration = Duration::from_millis(4);
 const SIGNAL_COST: f64 = 0.1;
 
 #[derive(Default)]
-pub(super) struct WaitDetector {
+pub(crate) struct WaitDetector {
     cpu_time: Option<Duration>,
     /// Ticks since the reading `cpu_time`, other than those judged to be waits.
     unpaid: f64,
@@ -30,7 +30,7 @@ pub(super) struct WaitDetector {
 
 impl WaitDetector {
     /// Changes the state of the ticks that were waits. A reading of the clock comes last in `events`.
-    pub(super) fn mark(
+    pub(crate) fn mark(
         &mut self,
         events: &mut [(Time, Event)],
         interval: Duration,

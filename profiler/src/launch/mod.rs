@@ -17,7 +17,7 @@ use std::time::Duration;
 use crate::Feed;
 use crate::collect::{Collector, Sampling, V8Ticks};
 use crate::native;
-pub use shim::run_if_shim;
+pub(crate) use shim::run_if_shim;
 use signals::Signals;
 pub use signals::Stopper;
 use workspace::Workspace;
@@ -64,7 +64,7 @@ pub struct Launched {
 impl Launched {
     /// Starts a program, given as the words of its command. `prepare` may redirect its streams.
     ///
-    /// The calling executable must begin with [`run_if_shim`]. Until [`wait`](Self::wait) returns,
+    /// The calling executable must begin with [`run_as_helper`](crate::run_as_helper). Until [`wait`](Self::wait) returns,
     /// this process passes its signals on to the program, and reaps all its own children.
     /// Afterwards SIGINT and SIGTERM do nothing, until the caller gives them a meaning.
     pub fn start(

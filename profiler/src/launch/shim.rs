@@ -21,7 +21,7 @@ pub(super) const RUNTIMES: [&str; 3] = ["node", "nodejs", "deno"];
 const CALLED_BY_PRELOAD: &str = "tickscope-exec";
 
 /// If this process was started as a shim, replaces it with the runtime, and returns only an error.
-pub fn run_if_shim() -> io::Result<()> {
+pub(crate) fn run_if_shim() -> io::Result<()> {
     let words: Vec<_> = env::args_os().collect();
     let (layout, runtime, argv0, arguments) = match &words[..] {
         [name, workspace, runtime, argv0, arguments @ ..] if name == CALLED_BY_PRELOAD => (

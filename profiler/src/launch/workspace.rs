@@ -27,6 +27,19 @@ const NODE_PRELOAD_FILE: &str = "tickscope-preload.cjs";
 const DENO_PRELOAD_FILE: &str = "tickscope-preload.mjs";
 const LAYOUT_FILE: &str = "tickscope-layout.json";
 
+/// In place of `--prof`, when the kernel takes the samples.
+const NATIVE_FLAGS: [&str; 6] = [
+    "--log-code",
+    "--log-source-code",
+    "--log-source-position",
+    // Otherwise all interpreted functions have one return address.
+    "--interpreted-frames-native-stack",
+    // Otherwise Node 20 runs a copy of its builtins that it does not log.
+    "--no-short-builtin-calls",
+    // The log gives a move no time, so it could not be put in order with the samples.
+    "--no-compact-code-space",
+];
+
 /// Reads lines of process ids until tickscope is gone. While any of the last line's processes or
 /// any that has a log is alive, it keeps the logs empty. A zombie has no `exe`.
 const JANITOR: &str = r#"
@@ -73,9 +86,16 @@ pub(super) struct Layout {
 impl Layout {
     fn new(workspace: String, settings: &Settings) -> Self {
         let logs = format!("{workspace}/logs");
-        let mut v8_flags = vec![
-            "--prof".to_owned(),
-            format!("--prof-sampling-interval={}", settings.interval.as_micros()),
+        let mut v8_flags = if settings.native.is_some() {
+            NATIVE_FLAGS.map(str::to_owned).to_vec()
+        } else {
+            let interval = settings.interval.as_micros();
+            vec![
+                "--prof".to_owned(),
+                format!("--prof-sampling-interval={interval}"),
+            ]
+        };
+        v8_flags.extend([
             "--log-deopt".to_owned(),
             "--log-ic".to_owned(),
             "--log-maps".to_owned(),
@@ -83,10 +103,7 @@ impl Layout {
             format!("--logfile={logs}/{LOG_FILE_PATTERN}"),
             "--redirect-code-traces".to_owned(),
             format!("--redirect-code-traces-to={logs}/{TRACES_FILE}"),
-        ];
-        if settings.native.is_some() {
-            v8_flags.push("--interpreted-frames-native-stack".to_owned());
-        }
+        ]);
         let mut node_flags = v8_flags.clone();
         node_flags.push(format!("--require={workspace}/{NODE_PRELOAD_FILE}"));
         Self {
@@ -133,6 +150,8 @@ impl Workspace {
         }
         fs::write(&layout.addon, ADDON)?;
         fs::create_dir(&layout.logs)?;
+        // V8 aborts if it cannot open this file, as it could not create it on a full disk.
+        fs::write(Path::new(&layout.logs).join(TRACES_FILE), "")?;
         fs::create_dir(root.join("bin"))?;
         let executable = env::current_exe()?;
         symlink(&executable, &layout.shim)?;

@@ -76,7 +76,7 @@ impl Merger {
             }
             Item::LogEnded(isolate) => {
                 self.isolates.remove(&isolate);
-                self.threads.log_ended(isolate);
+                self.threads.log_ended(isolate, ordered_at, output);
             }
         }
     }
@@ -104,7 +104,7 @@ impl Sampling for Merger {
         }
         for (time, event) in batch.events {
             // Other events may be timed by the recorder, and would hold later code back.
-            if matches!(event, Event::Tick(_) | Event::CodeCreated(_)) {
+            if matches!(event, Event::CodeCreated(_)) {
                 isolate.latest = isolate.latest.max(time);
             }
             let item = Item::Logged {

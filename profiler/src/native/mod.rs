@@ -1,5 +1,6 @@
 //! Samples every thread through Linux perf events, with native and JavaScript frames in one stack.
 
+mod in_process;
 mod merge;
 #[cfg(target_os = "linux")]
 mod perf;
@@ -10,6 +11,7 @@ mod threads;
 
 use std::{fmt, io};
 
+pub use in_process::InProcess;
 pub(crate) use merge::Merger;
 pub(crate) use perf::Sampler;
 

@@ -1,5 +1,6 @@
 //! Opens perf events, and reads their rings.
 
+use std::os::fd::{AsRawFd, RawFd};
 use std::time::Duration;
 use std::{fs, io};
 
@@ -34,25 +35,54 @@ impl Sampler {
     /// them, so no instruction of the program is missed and none of ours is counted.
     pub(crate) fn for_children(counter: Counter, interval: Duration) -> Result<Self, Error> {
         let mut builder = builder(counter, interval);
-        let mut rings = Vec::new();
-        for cpu in online_cpus().map_err(Error::Other)? {
-            let opened = builder.one_cpu(cpu).build();
-            let opened = opened.map_err(|error| refusal(error, counter, setting("paranoid")))?;
-            rings.push(
-                opened
-                    .sampled(RING_BYTES)
-                    .map_err(|error| match error.kind() {
-                        io::ErrorKind::PermissionDenied => Error::LockedMemory,
-                        _ => Error::Other(error),
-                    })?,
-            );
-        }
-        Ok(Self {
+        builder.enabled(false).enable_on_exec(true);
+        Self::inherited(builder, RING_BYTES, counter, interval)
+    }
+
+    /// Samples this thread, and those that it starts from now on.
+    pub(super) fn for_new_threads(counter: Counter, interval: Duration) -> Result<Self, Error> {
+        let mut builder = builder(counter, interval);
+        builder.enabled(true);
+        Self::inherited(builder, RING_BYTES / 2, counter, interval)
+    }
+
+    /// Samples this thread alone, and raises `signal` on it right after each sample.
+    pub(super) fn for_this_thread(
+        counter: Counter,
+        interval: Duration,
+        signal: i32,
+    ) -> Result<Self, Error> {
+        let mut builder = builder(counter, interval);
+        builder.enabled(true).mmap(false).comm(false).task(false);
+        let ring = open(&builder, RING_BYTES / 4, counter)?;
+        signal_this_thread(ring.as_raw_fd(), signal).map_err(Error::Other)?;
+        Ok(Self::new(vec![ring], counter, interval))
+    }
+
+    /// The kernel maps an inherited event's ring only for one CPU at a time.
+    fn inherited(
+        mut builder: Builder,
+        ring_bytes: usize,
+        counter: Counter,
+        interval: Duration,
+    ) -> Result<Self, Error> {
+        builder.inherit(true);
+        let cpus = online_cpus().map_err(Error::Other)?.into_iter();
+        let rings = cpus.map(|cpu| open(builder.one_cpu(cpu), ring_bytes, counter));
+        Ok(Self::new(
+            rings.collect::<Result<_, _>>()?,
+            counter,
+            interval,
+        ))
+    }
+
+    fn new(rings: Vec<perf_event::Sampler>, counter: Counter, interval: Duration) -> Self {
+        Self {
             rings,
             counter,
             interval,
             max_depth: setting("max_stack").unwrap_or(127),
-        })
+        }
     }
 
     pub(super) fn settings(&self) -> (Counter, Duration) {
@@ -71,6 +101,39 @@ impl Sampler {
     }
 }
 
+fn open(
+    builder: &Builder,
+    ring_bytes: usize,
+    counter: Counter,
+) -> Result<perf_event::Sampler, Error> {
+    let opened = builder.build();
+    let opened = opened.map_err(|error| refusal(error, counter, setting("paranoid")))?;
+    opened
+        .sampled(ring_bytes)
+        .map_err(|error| match error.kind() {
+            io::ErrorKind::PermissionDenied => Error::LockedMemory,
+            _ => Error::Other(error),
+        })
+}
+
+fn signal_this_thread(event: RawFd, signal: i32) -> io::Result<()> {
+    const F_SETSIG: i32 = 10;
+    const F_SETOWN_EX: i32 = 15;
+    const F_OWNER_TID: i32 = 0;
+    // SAFETY: the descriptor is open, and `owner` is laid out as `struct f_owner_ex`.
+    let failed = unsafe {
+        let owner = [F_OWNER_TID, libc::gettid()];
+        libc::fcntl(event, F_SETOWN_EX, &owner) < 0
+            || libc::fcntl(event, F_SETSIG, signal) < 0
+            || libc::fcntl(event, libc::F_SETFL, libc::O_ASYNC) < 0
+    };
+    if failed {
+        Err(io::Error::last_os_error())
+    } else {
+        Ok(())
+    }
+}
+
 fn builder(counter: Counter, interval: Duration) -> Builder<'static> {
     let mut builder = match counter {
         Counter::CpuClock => Builder::new(Software::CPU_CLOCK),
@@ -85,9 +148,6 @@ fn builder(counter: Counter, interval: Duration) -> Builder<'static> {
         builder.sample_frequency(interval.as_secs_f64().recip().round() as u64);
     }
     builder
-        .enabled(false)
-        .enable_on_exec(true)
-        .inherit(true)
         .exclude_kernel(true)
         .exclude_hv(true)
         .exclude_callchain_kernel(true)
@@ -123,14 +183,14 @@ fn report(raw: &perf_event::Record, max_depth: usize) -> Option<(u64, Report)> {
         }
         Record::Mmap(map) => Report::Mapped {
             pid: map.pid,
-            path: String::from_utf8_lossy(&map.filename).into_owned(),
+            path: text(&map.filename),
             start: map.addr,
             length: map.len,
             offset: map.pgoff,
         },
         Record::Comm(comm) => Report::Named {
             task: task(comm.pid, comm.tid),
-            name: String::from_utf8_lossy(&comm.comm).into_owned(),
+            name: text(&comm.comm),
             by_exec: raw.misc() & NAMED_BY_EXEC != 0,
         },
         Record::Fork(fork) => Report::Started {
@@ -146,6 +206,12 @@ fn report(raw: &perf_event::Record, max_depth: usize) -> Option<(u64, Report)> {
         u64::from_ne_bytes(*raw.to_contiguous().last_chunk()?),
         report,
     ))
+}
+
+/// The parser leaves the padding and the sample's id after a name.
+fn text(bytes: &[u8]) -> String {
+    let end = memchr::memchr(0, bytes).unwrap_or(bytes.len());
+    String::from_utf8_lossy(&bytes[..end]).into_owned()
 }
 
 fn setting<T: std::str::FromStr>(name: &str) -> Option<T> {

@@ -11,11 +11,8 @@ use super::{Counter, Report, Task};
 use crate::collect::Output;
 use crate::symbols::{AddressSpace, Announced, Mapping};
 
-/// Threads that exist only because the program is being profiled.
-const PROFILER_THREADS: [&str; 3] = ["SamplingThread", "v8:Profiler", "tickscope-heap"];
-
-/// V8's own tick says what state a sample is in, if it is at most this many intervals old.
-const STATE_INTERVALS: u32 = 2;
+/// It exists only because the program is being profiled.
+const PROFILER_THREAD: &str = "tickscope-heap";
 
 pub(super) struct Threads {
     clock: SampleClock,
@@ -41,7 +38,6 @@ struct Stream {
     thread: Thread,
     is_described: bool,
     announced: Announced,
-    state: Option<(Time, VmState)>,
     /// The size of the interpreter's entry code, of which each function gets a copy.
     trampoline_size: Option<u32>,
 }
@@ -100,7 +96,7 @@ impl Threads {
             Report::Exited(task) => {
                 // An isolate's last events may be timed just after the end of its thread.
                 if !self.isolates.values().any(|placed| *placed == task.tid) {
-                    self.tasks.remove(&task.tid);
+                    self.end(task.tid, time, output);
                 }
                 if task.tid == task.pid {
                     self.processes.remove(&task.pid);
@@ -164,12 +160,8 @@ impl Threads {
             return;
         };
         match &mut event {
-            Event::Tick(tick) => {
-                stream.state = Some((time, tick.state));
-                return;
-            }
             // The kernel's account of these is the one in use.
-            Event::Library(_) | Event::Lost(Lost { ticks: 1.., .. }) => return,
+            Event::Tick(_) | Event::Library(_) | Event::Lost(Lost { ticks: 1.., .. }) => return,
             Event::CodeCreated(code) => match &code.kind {
                 CodeKind::Builtin(name) if name == "InterpreterEntryTrampolineForProfiling" => {
                     stream.trampoline_size = Some(code.size);
@@ -189,9 +181,28 @@ impl Threads {
         output.queue.push(id, time, event);
     }
 
-    pub(super) fn log_ended(&mut self, isolate: usize) {
+    pub(super) fn log_ended(&mut self, isolate: usize, time: Time, output: &mut Output) {
         if let Some(tid) = self.isolates.remove(&isolate) {
-            self.tasks.remove(&tid);
+            self.end(tid, time, output);
+        }
+    }
+
+    /// Takes a process whose start the kernel did not report.
+    pub(super) fn adopt(&mut self, pid: u32, label: String, space: AddressSpace) {
+        let parent = None;
+        self.processes.insert(
+            pid,
+            Process {
+                space,
+                parent,
+                label,
+            },
+        );
+    }
+
+    fn end(&mut self, tid: u32, time: Time, output: &mut Output) {
+        if let Some(id) = self.tasks.remove(&tid).and_then(|stream| stream.id) {
+            output.queue.push(id, time, Event::ThreadEnded);
         }
     }
 
@@ -228,26 +239,23 @@ impl Threads {
     }
 
     fn sampled(&mut self, time: Time, task: Task, mut tick: Tick, output: &mut Output) {
-        let freshness = self.interval * STATE_INTERVALS;
         self.stream(task);
         let Some(stream) = self.tasks.get_mut(&task.tid) else {
             return;
         };
-        if tick.frames.is_empty() || PROFILER_THREADS.contains(&&*stream.thread.name) {
+        if tick.frames.is_empty() || stream.thread.name == PROFILER_THREAD {
             return;
         }
-        tick.state = match stream.state {
-            Some((at, state)) if state.is_on_cpu() && time.since(at) <= freshness => state,
-            Some(_) => VmState::JavaScript,
-            None => VmState::External,
-        };
         let id = stream.open(time, output);
         let mut emit = |event| output.queue.push(id, time, event);
-        if let Some(process) = self.processes.get(&task.pid) {
-            stream
-                .announced
-                .prepare(&tick, &process.space, &mut output.binaries, &mut emit);
-        }
+        let space = &self.processes.entry(task.pid).or_default().space;
+        let activity = stream
+            .announced
+            .prepare(&tick, space, &mut output.binaries, &mut emit);
+        tick.state = match stream.thread.kind {
+            ThreadKind::Native => VmState::External,
+            _ => activity.unwrap_or(VmState::JavaScript),
+        };
         emit(Event::Tick(tick));
     }
 
@@ -274,7 +282,7 @@ impl Threads {
         self.tasks.entry(task.tid).or_default()
     }
 
-    fn sampled_natively(&self, mut thread: Thread) -> Thread {
+    pub(super) fn sampled_natively(&self, mut thread: Thread) -> Thread {
         thread.clock = self.clock.clone();
         thread.interval = self.interval;
         thread.recorded.native_stacks = true;

@@ -11,6 +11,14 @@ impl Sampler {
         Err(Error::NotLinux)
     }
 
+    pub(super) fn for_new_threads(_: Counter, _: Duration) -> Result<Self, Error> {
+        Err(Error::NotLinux)
+    }
+
+    pub(super) fn for_this_thread(_: Counter, _: Duration, _: i32) -> Result<Self, Error> {
+        Err(Error::NotLinux)
+    }
+
     pub(super) fn settings(&self) -> (Counter, Duration) {
         match *self {}
     }

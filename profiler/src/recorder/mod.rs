@@ -9,16 +9,18 @@ mod source_map;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
 
-use tickscope_events::{Event, EventSink, Record, RunEnded, RunStarted, Thread, ThreadId};
+use tickscope_events::{Event, EventSink, Record, RunEnded, RunStarted, Thread, ThreadId, Time};
 
 pub(crate) use clock::Clock;
 pub use destination::{Destination, DestinationError};
 use pump::{Order, Pump};
+use queue::Lane;
 pub(crate) use queue::RecordQueue;
 pub use queue::{EventQueue, TickQueue};
+pub(crate) use source_map::local_path;
 
 /// Is shown every record, in order, on the recorder's thread. A slow tap holds the recording up.
 pub type Tap = Box<dyn FnMut(Record) + Send>;
@@ -70,6 +72,26 @@ impl Recorder {
     }
 }
 
+/// The far end of [`Feed::detour`].
+pub(crate) struct Detour {
+    inbox: Receiver<Order>,
+    lanes: Vec<Lane>,
+}
+
+impl Detour {
+    /// Passes on the records up to `horizon`, a moment already past.
+    pub(crate) fn drain(&mut self, horizon: Time, mut each: impl FnMut(Record)) {
+        for order in self.inbox.try_iter() {
+            if let Order::Drain(lane) = order {
+                self.lanes.push(lane);
+            }
+        }
+        for lane in &mut self.lanes {
+            lane.drain(horizon, &mut each);
+        }
+    }
+}
+
 /// The way into a recording. Any thread may hold a clone.
 #[derive(Clone)]
 pub struct Feed {
@@ -94,6 +116,19 @@ impl Feed {
         let (queue, lane) = queue::for_records(self.pump.clone());
         self.order(Order::Drain(lane));
         queue
+    }
+
+    /// A feed whose records go to the [`Detour`], for another source to complete and pass on.
+    pub(crate) fn detour(&self) -> (Self, Detour) {
+        let (orders, inbox) = mpsc::channel();
+        let lanes = Vec::new();
+        (
+            Self {
+                orders,
+                ..self.clone()
+            },
+            Detour { inbox, lanes },
+        )
     }
 
     pub(crate) fn new_thread_id(&self) -> ThreadId {

@@ -137,7 +137,7 @@ fn original(folder: &Path, source: &str) -> Option<Box<RawValue>> {
 }
 
 /// The file behind a script's URL, which is a plain path for CommonJS.
-fn local_path(url: &str) -> Option<PathBuf> {
+pub(crate) fn local_path(url: &str) -> Option<PathBuf> {
     if url.starts_with('/') {
         Some(url.into())
     } else {

@@ -63,6 +63,14 @@ impl ProfileBuilder {
         self.frame(Frame::of(function))
     }
 
+    /// Drops every sample and stack, and keeps the code that they were in.
+    pub(crate) fn forget_samples(&mut self) {
+        self.stacks = Interner::default();
+        self.profile.stacks = Table::default();
+        self.profile.samples.clear();
+        self.profile.waiting.clear();
+    }
+
     /// Puts samples in order of time, keeping the order of those with equal times.
     pub fn finish(self) -> Profile {
         let mut profile = self.profile;

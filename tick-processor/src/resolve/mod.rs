@@ -9,6 +9,7 @@ mod feedback;
 mod locate;
 mod memory;
 mod ticks;
+mod window;
 
 use rustc_hash::FxHashMap;
 use tickscope_events::{self as events, Event, Record};
@@ -19,6 +20,7 @@ use self::declarations::{Declarations, Sources};
 use self::estimate::Estimator;
 use self::feedback::Feedback;
 use self::locate::Locations;
+pub use self::window::Windows;
 use crate::profile::*;
 use crate::text::count;
 

@@ -1,6 +1,7 @@
 //! `tickscope --prof`: runs a program and records it.
 
 mod processing;
+mod push;
 mod session;
 
 use std::ffi::{OsStr, OsString};
@@ -19,7 +20,7 @@ pub use session::Session;
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 #[command(group = clap::ArgGroup::new("profiling").requires("prof").multiple(true).args([
-    "output", "svg", "no_ui", "live", "rate", "native", "event", "heap",
+    "output", "svg", "no_ui", "live", "rate", "push", "label", "push_every", "native", "event", "heap",
 ]))]
 pub struct Options {
     #[command(flatten)]
@@ -60,6 +61,9 @@ pub struct SessionOptions {
     /// Samples a second
     #[arg(long, value_name = "HZ", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=20_000))]
     pub rate: u32,
+
+    #[command(flatten)]
+    pub pyroscope: push::PushOptions,
 }
 
 impl SessionOptions {

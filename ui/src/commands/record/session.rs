@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -14,12 +15,15 @@ use tickscope_tick_processor::export::{self, AtomicFile, Format};
 use tickscope_tick_processor::text::printable;
 use tickscope_tick_processor::{Profile, report};
 
-use super::{SessionOptions, processing};
+use super::{SessionOptions, processing, push};
 use crate::commands::open::{open, shown};
 use crate::tui::{self, Live, OutputPane};
 
 /// The live UI takes records in at once, except while it makes a profile of them.
 const QUEUED_RECORDS: usize = 1 << 18;
+
+/// A run that is pushed may never end, and must not fill the disk.
+const KEPT_OF_PUSHED_RUN: Duration = Duration::from_secs(60);
 
 /// A recording that has been opened, and awaits its source.
 pub struct Session<'a> {
@@ -30,6 +34,7 @@ pub struct Session<'a> {
     recorder: Option<Recorder>,
     /// Without it, the profile is read back from the file.
     processing: Option<JoinHandle<Profile>>,
+    pushing: Option<JoinHandle<String>>,
     live: Option<Live>,
     pane: OutputPane,
     ui_closed: Arc<AtomicBool>,
@@ -46,8 +51,10 @@ impl<'a> Session<'a> {
             !options.live || tui::is_interactive(),
             "--live needs a terminal; leave it out to get a summary at the end"
         );
+        let server = options.pyroscope.server(stem)?;
         let destination = match &options.output {
             Some(path) => Destination::named(path)?,
+            None if server.is_some() => Destination::unused(stem)?.limited_to(KEPT_OF_PUSHED_RUN),
             None => Destination::unused(stem)?,
         };
         let path = destination.path().to_owned();
@@ -55,11 +62,15 @@ impl<'a> Session<'a> {
             check_svg(svg, &path)?;
         }
         let pane = OutputPane::default();
-        let (mut live, mut processing) = (None, None);
+        let (mut live, mut processing, mut pushing) = (None, None, None);
         let tap: Tap = if options.live {
             let (records, queue) = mpsc::sync_channel(QUEUED_RECORDS);
             live = Some(Live::new(queue, pane.clone(), path.clone()));
             Box::new(move |record| drop(records.send(record)))
+        } else if let Some(server) = server {
+            let (tap, pusher) = push::start(server, options.pyroscope.push_every);
+            pushing = Some(pusher);
+            tap
         } else {
             let (tap, profile) = processing::start();
             processing = Some(profile);
@@ -71,6 +82,7 @@ impl<'a> Session<'a> {
             path,
             recorder: Some(Recorder::start(destination, command, Some(tap))?),
             processing,
+            pushing,
             live,
             pane,
             ui_closed: Arc::default(),
@@ -134,6 +146,9 @@ impl<'a> Session<'a> {
             let watched = ui.map_or(Ok(()), |ui| ui.join().unwrap_or_else(panicked));
             (status, recorded, watched)
         });
+        if let Some(Ok(outcome)) = self.pushing.take().map(JoinHandle::join) {
+            let _ = writeln!(io::stderr(), "tickscope: {outcome}");
+        }
         let status = status?;
         let recorded = recorded.with_context(|| {
             let path = shown(&self.path);
@@ -165,7 +180,8 @@ impl<'a> Session<'a> {
         let profile = match self.processing.take().map(JoinHandle::join) {
             Some(Ok(profile)) => profile,
             Some(Err(_)) => anyhow::bail!("cannot process the recording, which is saved as {path}"),
-            None => open(std::slice::from_ref(&self.path))?,
+            None if self.path.is_file() => open(std::slice::from_ref(&self.path))?,
+            None => return Ok(()),
         };
         let mut saved = format!("Recording saved; to browse it, run: tickscope view {path}\n");
         if let Some(svg) = &self.options.svg {
