@@ -1,7 +1,5 @@
 //! The arithmetic operators on values of any type.
 
-use num_traits::{Signed, ToPrimitive, Zero};
-
 use crate::convert::wrap_to_int32;
 use crate::{BigInt, JsResult, Prefer, Value, Vm};
 
@@ -111,65 +109,6 @@ impl Operator {
                 Err(vm.type_error("Cannot mix BigInt and other types, use explicit conversions"))
             }
         }
-    }
-
-    fn on_small_bigints(self, left: i128, right: i128) -> Option<i128> {
-        match self {
-            Self::Add => Some(left + right),
-            Self::Sub => Some(left - right),
-            Self::Mul => left.checked_mul(right),
-            Self::Div => left.checked_div(right),
-            Self::Mod => left.checked_rem(right),
-            Self::BitAnd => Some(left & right),
-            Self::BitOr => Some(left | right),
-            Self::BitXor => Some(left ^ right),
-            Self::ShiftLeft => (0..63).contains(&right).then(|| left << right),
-            Self::ShiftRight => (0..128).contains(&right).then(|| left >> right),
-            Self::Exp | Self::ShiftRightLogical => None,
-        }
-    }
-
-    fn on_bigints(self, vm: &mut Vm, left: BigInt, right: BigInt) -> JsResult<BigInt> {
-        if let Some((left, right)) = left.to_small().zip(right.to_small())
-            && let Some(result) = self.on_small_bigints(left, right)
-        {
-            return Ok(BigInt::from_i128(vm, result));
-        }
-        let (left, right) = (left.value(), right.value());
-        let count = right.magnitude().to_u32().unwrap_or(u32::MAX);
-        let result = match self {
-            Self::Add => left + right,
-            Self::Sub => left - right,
-            Self::Mul => left * right,
-            Self::Div | Self::Mod if right.is_zero() => {
-                return Err(vm.range_error("Division by zero"));
-            }
-            Self::Div => left / right,
-            Self::Mod => left % right,
-            Self::Exp if right.is_negative() => {
-                return Err(vm.range_error("Exponent must be non-negative"));
-            }
-            // Only the exponent's parity matters to -1, 0 and 1.
-            Self::Exp if left.bits() <= 1 && count > 0 => left.pow(2 - u32::from(right.bit(0))),
-            Self::Exp => {
-                BigInt::check_bits(vm, left.bits().saturating_sub(1) * u64::from(count))?;
-                left.pow(count)
-            }
-            Self::BitAnd => left & right,
-            Self::BitOr => left | right,
-            Self::BitXor => left ^ right,
-            Self::ShiftRightLogical => {
-                return Err(vm.type_error("BigInts have no unsigned right shift, use >> instead"));
-            }
-            _ if left.is_zero() || (self == Self::ShiftRight) != right.is_negative() => {
-                left >> count
-            }
-            _ => {
-                BigInt::check_bits(vm, left.bits() + u64::from(count))?;
-                left << count
-            }
-        };
-        BigInt::new(vm, &result)
     }
 }
 

@@ -201,10 +201,7 @@ impl Object {
 
 fn compare_bigint(vm: &mut Vm, left: BigInt, right: Value) -> JsResult<Option<Ordering>> {
     let whole = match right.unpack() {
-        Unpacked::BigInt(right) => match left.to_small().zip(right.to_small()) {
-            Some((left, right)) => return Ok(Some(left.cmp(&right))),
-            None => Some(right.value()),
-        },
+        Unpacked::BigInt(right) => return Ok(Some(left.compare(right))),
         Unpacked::String(right) => string_to_bigint(right.units(vm)),
         _ => {
             let number = right.to_number(vm)?;

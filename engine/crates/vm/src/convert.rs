@@ -48,8 +48,9 @@ fn numeric_text(units: Units<'_>) -> Option<String> {
 
 fn parse_digits(digits: &str, radix: u32) -> Option<num_bigint::BigInt> {
     let is_plain = digits.chars().all(|digit| digit.is_digit(radix));
-    let fits = digits.len() as u64 <= BigInt::MAX_BITS;
-    (is_plain && fits).then(|| num_bigint::BigInt::parse_bytes(digits.as_bytes(), radix))?
+    is_plain
+        .then(|| crate::bigint::parse_magnitude(digits.as_bytes(), radix))?
+        .map(Into::into)
 }
 
 /// The digits and the radix of a `0x`, `0o` or `0b` literal.

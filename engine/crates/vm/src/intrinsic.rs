@@ -115,7 +115,24 @@ intrinsics! {
         Iterator,
         Promise,
         PromisePrototypeThen,
+        PromiseResolve,
+        /// The `AccessorPair` of `Promise[Symbol.species]`.
+        PromiseSpeciesAccessors,
         RegExp,
         SharedArrayBuffer,
+        TypedArrayPrototypeValues,
+
+        Int8Array,
+        Uint8Array,
+        Uint8ClampedArray,
+        Int16Array,
+        Uint16Array,
+        Int32Array,
+        Uint32Array,
+        Float16Array,
+        Float32Array,
+        Float64Array,
+        BigInt64Array,
+        BigUint64Array,
     }
 }

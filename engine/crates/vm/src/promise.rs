@@ -1,5 +1,6 @@
 //! Promises and the job queue.
 
+use crate::watch::Protector;
 use crate::{
     Args, Cell, Coroutine, Function, Intrinsic, JsResult, Native, Object, Resumption, Value, Vm,
     heap_struct, name, object_struct, word_enum,
@@ -116,8 +117,19 @@ impl Promise {
         Self::create(vm, prototype, Self::PENDING)
     }
 
+    /// The value, if it is a promise whose `then`, constructor and species need no looking up.
+    #[inline]
+    pub fn unmodified(vm: &mut Vm, value: Value) -> Option<Self> {
+        let promise = value.cast::<Self>()?;
+        let is_plain = promise.shape() == vm.realm().shape(Intrinsic::PromiseShape);
+        (is_plain && vm.holds(Protector::PromiseMethods)).then_some(promise)
+    }
+
     /// PromiseResolve with this realm's `Promise`.
     pub fn from_value(vm: &mut Vm, value: Value) -> JsResult<Self> {
+        if let Some(promise) = Self::unmodified(vm, value) {
+            return Ok(promise);
+        }
         if let Some(promise) = value.cast::<Self>()
             && Some(promise.get(vm, name!("constructor"))?) == vm.realm().value(Intrinsic::Promise)
         {
@@ -145,6 +157,9 @@ impl Promise {
         };
         let then = vm.attempt(|vm| match object == *self {
             true => Err(vm.type_error("Chaining cycle detected for promise #<Promise>")),
+            false if Self::unmodified(vm, resolution).is_some() => {
+                Ok(vm.intrinsic(Intrinsic::PromisePrototypeThen).into())
+            }
             false => object.get(vm, name!("then")),
         })?;
         match then {
@@ -269,6 +284,13 @@ impl PromiseReaction {
         let Some(promise) = self.target().cast::<Promise>() else {
             return Ok(());
         };
+        if let Some(source) = Promise::unmodified(vm, self.argument())
+            && vm.realm().value(Intrinsic::PromisePrototypeThen) == Some(self.on_fulfilled())
+        {
+            // A reaction without handlers passes the outcome on, as resolving functions would.
+            source.then(vm, Value::UNDEFINED, Value::UNDEFINED, Some(promise.into()));
+            return Ok(());
+        }
         let (resolve, reject) = promise.resolving_functions(vm);
         let outcome = vm.attempt(|vm| {
             vm.call(

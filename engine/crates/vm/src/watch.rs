@@ -38,6 +38,8 @@ impl Watcher {
 pub enum Protector {
     /// Iterating over an array is the same as indexing it.
     ArrayIteration,
+    /// A plain promise has the built-in `then`, and `Promise` as its constructor and species.
+    PromiseMethods,
 }
 
 /// By the compressed address of the object, then by the key's identity. A stale address can only
@@ -194,6 +196,29 @@ impl Protector {
                 .is_some_and(|value| Some(value) == expected)
         };
         match self {
+            Self::PromiseMethods => {
+                let (then, constructor) = (
+                    name!("then").into_key(vm),
+                    name!("constructor").into_key(vm),
+                );
+                let species = WellKnown::Species.into_key(vm);
+                finds(
+                    vm,
+                    Intrinsic::PromisePrototype,
+                    then,
+                    Some(Intrinsic::PromisePrototypeThen),
+                ) && finds(
+                    vm,
+                    Intrinsic::PromisePrototype,
+                    constructor,
+                    Some(Intrinsic::Promise),
+                ) && finds(
+                    vm,
+                    Intrinsic::Promise,
+                    species,
+                    Some(Intrinsic::PromiseSpeciesAccessors),
+                )
+            }
             Self::ArrayIteration => {
                 let iterator = WellKnown::Iterator.into_key(vm);
                 let (next, close) = (name!("next").into_key(vm), name!("return").into_key(vm));

@@ -127,6 +127,14 @@ impl Native {
         }
     }
 
+    /// For a `next` method that takes an argument, and can also be stepped without one.
+    pub const fn with_step(self, step: StepFn) -> Self {
+        Self {
+            step: Some(step),
+            ..self
+        }
+    }
+
     /// The function is also stored in its realm.
     pub const fn kept_as(self, intrinsic: Intrinsic) -> Self {
         Self {

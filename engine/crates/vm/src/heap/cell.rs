@@ -30,6 +30,8 @@ pub enum CellKind {
     VmRoots,
     Module,
     PromiseReaction,
+    PromiseCombination,
+    AsyncDisposal,
     HashTable,
 
     Object,

@@ -201,7 +201,10 @@ impl Site {
             return self.store_uncached(vm, target, key, value, mode);
         };
         let object = target.as_object().filter(|_| mode == StoreMode::Set);
-        if let Some(view) = object.and_then(Object::cast::<TypedArray>) {
+        if let Some(view) = object
+            .and_then(Object::cast::<TypedArray>)
+            .filter(|view| !view.buffer().is_immutable())
+        {
             let mut seen = typed_access(view, index as usize);
             seen.set(Seen::CONVERSION, !value.is_number());
             self.note(vm, KIND, target, seen);
@@ -218,7 +221,7 @@ impl Site {
 
 #[inline(always)]
 fn typed_access(view: TypedArray, index: usize) -> Seen {
-    if view.buffer().is_resizable() || view.buffer().storage().is_none() {
+    if view.buffer().is_resizable() || view.buffer().is_immutable() || view.buffer().is_detached() {
         return Seen::GENERIC;
     }
     let mut seen = Seen::kind_of(*view);

@@ -1,6 +1,6 @@
 //! The internal methods of objects, dispatched to those that override them.
 
-use super::typed_array::{self, TypedArrayMethods};
+use super::binary::{self, TypedArrayMethods};
 use crate::heap::{CellKind, List};
 use crate::{Descriptor, IntoKey, JsResult, Key, Object, Property, Value, Vm};
 
@@ -61,7 +61,7 @@ impl Object {
     #[inline(always)]
     pub fn exotic_for(self, key: Key) -> Option<&'static dyn Exotic> {
         self.exotic().filter(|_| match self.kind() {
-            CellKind::TypedArray => typed_array::is_numeric(key),
+            CellKind::TypedArray => binary::is_numeric(key),
             _ => !key.is_private(),
         })
     }

@@ -8,6 +8,7 @@
 //! | 3…   | in-object slots, or the internal slots of a built-in's object |
 
 mod array;
+mod binary;
 mod elements;
 mod exotic;
 mod keys;
@@ -18,11 +19,13 @@ mod shape;
 mod slots;
 mod table;
 mod transitions;
-mod typed_array;
 mod wrapper;
 
 pub use array::Array;
 pub(crate) use array::ArrayFields;
+pub use binary::{
+    ArrayBuffer, BufferKind, DataView, DataViewFields, ElementType, TypedArray, copy_bytes,
+};
 pub use elements::ElementsKind;
 pub use exotic::Exotic;
 pub use operations::Integrity;
@@ -31,7 +34,6 @@ pub use shape::{Shape, ShapeFlags};
 pub(crate) use slots::{DictionaryCause, MOST_SHARED_PROPERTIES};
 pub use slots::{Found, SlotPlace};
 pub(crate) use transitions::Transitions;
-pub use typed_array::{ArrayBuffer, ArrayBufferFields, ElementType, TypedArray};
 pub use wrapper::{BigIntWrapper, BooleanWrapper, NumberWrapper, StringWrapper, SymbolWrapper};
 
 use crate::heap::{CellKind, HeapType, Ptr, Reference, ValueArray};
