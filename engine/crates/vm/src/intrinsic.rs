@@ -104,6 +104,12 @@ intrinsics! {
         /// Called with a literal's pattern, flags and a value of its own, undefined at first, as
         /// the three entries of one `ValueArray`. Returns a new regular expression.
         CreateRegExpLiteral,
+        /// The last match, and the shapes and patterns that regular expressions share.
+        RegExpState,
+        /// A `List` of triples: an object, a key, and what that property held at first.
+        RegExpOriginals,
+        /// The shapes that `JSON.parse` has made lately.
+        JsonShapes,
 
         Array,
         ArrayBuffer,

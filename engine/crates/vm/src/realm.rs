@@ -40,6 +40,7 @@ static CORE: Family = Family {
     natives: &[
         &OWN,
         &crate::function::BOUND,
+        &crate::function::REGEXP_FRAME,
         &crate::promise::RESOLVERS,
         &crate::coroutine::RETURN_SETTLED,
         &crate::runtime::ASYNC_DISPOSER,
@@ -163,7 +164,7 @@ impl Realm {
     }
 
     #[inline(always)]
-    fn typed<T: HeapType>(self, intrinsic: Intrinsic) -> T {
+    pub fn typed<T: HeapType>(self, intrinsic: Intrinsic) -> T {
         self.value(intrinsic)
             .and_then(Value::cast)
             .unwrap_or_else(|| missing(intrinsic))

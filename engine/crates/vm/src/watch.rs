@@ -40,6 +40,8 @@ pub enum Protector {
     ArrayIteration,
     /// A plain promise has the built-in `then`, and `Promise` as its constructor and species.
     PromiseMethods,
+    /// All that the methods of regular expressions look up is as in `Intrinsic::RegExpOriginals`.
+    RegExpMethods,
 }
 
 /// By the compressed address of the object, then by the key's identity. A stale address can only
@@ -218,6 +220,14 @@ impl Protector {
                     species,
                     Some(Intrinsic::PromiseSpeciesAccessors),
                 )
+            }
+            Self::RegExpMethods => {
+                let originals: crate::List = vm.realm().typed(Intrinsic::RegExpOriginals);
+                let (triples, _) = originals.as_slice().as_chunks();
+                triples.iter().all(|&[holder, key, original]| {
+                    let lookup = vm.watched_lookup(holder.as_object(), Key::from_raw(key), watcher);
+                    lookup.and_then(Lookup::constant) == Some(original)
+                })
             }
             Self::ArrayIteration => {
                 let iterator = WellKnown::Iterator.into_key(vm);

@@ -146,13 +146,12 @@ impl FunctionInfo {
         vm: &mut Vm,
         realm: Realm,
         native: &'static Native,
-        name: &str,
-        display_name: &str,
+        name: JsString,
+        display_name: JsString,
     ) -> Self {
-        let name = vm.intern_str(name);
         let info = Self::blank(vm, realm, name, native_entry);
         info.set_native_function(Foreign(Some(native)));
-        info.set_display_name(vm.string(display_name));
+        info.set_display_name(display_name);
         info.set_length(native.length.into());
         info.set_is_constructor(native.is_constructor());
         vm.report_code(info);

@@ -5,11 +5,13 @@ mod call;
 mod compile;
 mod info;
 mod native;
+mod regexp_frame;
 
 pub use arguments::create_arguments;
 pub(crate) use call::BOUND;
 pub use info::{CallMode, Entry, Foreign, FunctionInfo};
 pub use native::{Args, Native, NativeFn, StepFn};
+pub(crate) use regexp_frame::REGEXP_FRAME;
 
 use tickscope_bytecode::FunctionKind;
 

@@ -179,8 +179,9 @@ impl Native {
                 self.name.to_owned(),
             ),
         };
-        let display_name = format!("{prefix}{owner}{dot}{name}");
-        FunctionInfo::for_native(vm, realm, self, &format!("{prefix}{name}"), &display_name)
+        let display_name = vm.string(&format!("{prefix}{owner}{dot}{name}"));
+        let name = vm.intern_str(&format!("{prefix}{name}"));
+        FunctionInfo::for_native(vm, realm, self, name, display_name)
     }
 
     /// A new function object. `owner` starts its name in profiles: `Array.prototype`, or empty.

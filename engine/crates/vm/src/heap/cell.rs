@@ -32,6 +32,8 @@ pub enum CellKind {
     PromiseReaction,
     PromiseCombination,
     AsyncDisposal,
+    RegExpPattern,
+    RegExpState,
     HashTable,
 
     Object,

@@ -61,6 +61,20 @@ impl Array {
         Self::with_elements(vm, elements, values.len(), kind)
     }
 
+    /// A packed array of any values. `element` must not poll or run a script.
+    #[inline]
+    pub fn from_fn(
+        vm: &mut Vm,
+        length: usize,
+        mut element: impl FnMut(&mut Vm, usize) -> Value,
+    ) -> Self {
+        let elements = ValueArray::with_room_for(&mut vm.heap, length);
+        for index in 0..length {
+            elements.set(index, element(vm, index));
+        }
+        Self::with_elements(vm, elements, length, ElementsKind::Packed)
+    }
+
     /// ArrayCreate: `length` holes.
     pub fn with_length(vm: &mut Vm, length: u64) -> JsResult<Self> {
         let length = u32::try_from(length).map_err(|_| vm.range_error("Invalid array length"))?;

@@ -215,7 +215,7 @@ impl Object {
 
     /// Stores into a slot of this object's shape, making room outside the object if need be.
     #[inline(always)]
-    pub(crate) fn set_slot(self, vm: &mut Vm, place: SlotPlace, value: Option<crate::Value>) {
+    pub fn set_slot(self, vm: &mut Vm, place: SlotPlace, value: Option<crate::Value>) {
         if let Some(word) = place.inline_word() {
             // SAFETY: a place comes from this object's shape, so the object has the word.
             return unsafe { self.0.write(word, value) };

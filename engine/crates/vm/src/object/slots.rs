@@ -14,6 +14,8 @@ pub struct SlotPlace(u32);
 
 impl SlotPlace {
     const OUTSIDE: u32 = 1 << 31;
+    /// Where an object with internal slots has its first property.
+    pub const FIRST_OUTSIDE: Self = Self(Self::OUTSIDE);
 
     #[inline(always)]
     pub(super) fn new(number: u32, inline_capacity: usize) -> Self {
@@ -86,6 +88,15 @@ impl Object {
             value: self.slot(found.place).unwrap_or(Value::UNDEFINED),
             attributes: found.attributes - Attributes::VOLATILE,
         }
+    }
+
+    /// Gives a new object with internal slots all the properties of a shared shape at once.
+    #[inline]
+    pub fn gain_properties(self, vm: &mut Vm, shape: Shape, values: &[Value]) {
+        debug_assert!(self.shape() == shape.root() && values.len() == shape.count() as usize);
+        assert!(shape.inline_capacity() == 0);
+        self.set_slots(Some(ValueArray::from_values(&mut vm.heap, values)));
+        self.set_shape(shape);
     }
 
     /// Adds a property that the shape lacks.

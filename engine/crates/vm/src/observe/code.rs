@@ -20,7 +20,10 @@ impl Vm {
     /// Right after a full collection, when every cell is old.
     pub(super) fn report_existing_code(&mut self) {
         for helper in Helper::ALL {
-            self.report_builtin(helper.address(), helper.name().to_owned());
+            self.report_native(
+                helper.address(),
+                CodeKind::Builtin(helper.name().to_owned()),
+            );
         }
         for script in self
             .heap
@@ -50,11 +53,11 @@ impl Vm {
         });
     }
 
-    fn report_builtin(&mut self, start: Address, name: String) {
+    fn report_native(&mut self, start: Address, kind: CodeKind) {
         self.emit(Event::CodeCreated(CodeCreated {
             start,
             size: 8,
-            kind: CodeKind::Builtin(name),
+            kind,
             positions: Vec::new(),
             inlinings: Vec::new(),
         }));
@@ -64,10 +67,15 @@ impl Vm {
     pub(crate) fn report_code(&mut self, info: FunctionInfo) {
         self.if_observed(|vm| match info.script() {
             Some(script) => vm.report_bytecode(info, script),
-            None => vm.report_builtin(
-                Address(info.ptr().address() as u64),
-                info.display_name().to_string(),
-            ),
+            None => {
+                let kind = if info.is_regexp() {
+                    CodeKind::RegExp
+                } else {
+                    CodeKind::Builtin
+                };
+                let name = info.display_name().to_string();
+                vm.report_native(Address(info.ptr().address() as u64), kind(name));
+            }
         });
     }
 

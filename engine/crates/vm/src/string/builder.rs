@@ -18,6 +18,14 @@ impl StringBuilder {
         Self::default()
     }
 
+    /// With room for this many Latin-1 units.
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self {
+            narrow: Vec::with_capacity(capacity),
+            ..Self::default()
+        }
+    }
+
     #[inline]
     pub fn units(&self) -> Units<'_> {
         match &self.wide {

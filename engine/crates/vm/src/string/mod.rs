@@ -108,6 +108,19 @@ impl JsString {
         }
     }
 
+    /// The length must be within the limit.
+    #[inline]
+    pub fn from_latin1(vm: &mut Vm, source: impl ExactSizeIterator<Item = u8>) -> Self {
+        let (string, bytes) = Self::allocate(&mut vm.heap, source.len(), false);
+        for (target, byte) in bytes.iter_mut().zip(source) {
+            *target = byte;
+        }
+        match *bytes {
+            [only] => Self::from_unit(vm, only.into()),
+            _ => string,
+        }
+    }
+
     pub(crate) fn copy_of(heap: &mut Heap, units: Units<'_>) -> Self {
         let wide = !units.fits_latin1();
         let (string, bytes) = Self::allocate(heap, units.len(), wide);
