@@ -44,6 +44,8 @@ static CORE: Family = Family {
         &crate::promise::RESOLVERS,
         &crate::coroutine::RETURN_SETTLED,
         &crate::runtime::ASYNC_DISPOSER,
+        &crate::module::ASYNC_MODULE_SETTLED,
+        &crate::module::IMPORT_STEPS,
     ],
     install: Realm::install_core,
 };

@@ -53,6 +53,7 @@ impl Object {
     pub fn exotic(self) -> Option<&'static dyn Exotic> {
         match self.kind() {
             CellKind::TypedArray => Some(&TypedArrayMethods),
+            CellKind::ModuleNamespace => Some(&crate::module::NamespaceMethods),
             _ => None,
         }
     }
