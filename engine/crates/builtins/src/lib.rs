@@ -1,15 +1,43 @@
 //! The ECMAScript standard library.
 
+mod array;
 mod bigint;
+mod boolean;
+mod collection;
 pub mod date;
+mod error;
+mod function;
+mod iterator;
 pub mod math;
 mod number;
+mod object;
 mod promise;
+mod reflect;
+mod support;
+mod symbol;
+mod test262;
+mod weak;
 
 use tickscope_vm::Family;
 
+pub use array::IterationKind;
+pub use collection::{Cursor, HashTable, MapObject, SetObject, remaining_entries};
+pub use symbol::registered_symbol;
+pub use test262::{PrintCapture, TEST262};
+pub use weak::run_finalizers;
+
 /// Everything that a realm starts with.
 pub static FAMILIES: &[&Family] = &[
+    &object::FAMILY,
+    &function::FAMILY,
+    &array::FAMILY,
+    &boolean::FAMILY,
+    &symbol::FAMILY,
+    &error::FAMILY,
+    &iterator::FAMILY,
+    &collection::FAMILY,
+    &weak::FAMILY,
+    &reflect::FAMILY,
     &number::FAMILY,
     &math::FAMILY,
     &bigint::FAMILY,

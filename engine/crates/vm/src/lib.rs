@@ -45,7 +45,7 @@ pub use bigint::BigInt;
 pub use compare::Relation;
 pub use convert::{MAX_SAFE_INTEGER, Prefer};
 pub use coroutine::{Coroutine, CoroutineState, Resumption};
-pub use error::{ErrorObject, JsResult, Termination, Thrown};
+pub use error::{ErrorObject, ErrorObjectFields, JsResult, Termination, Thrown};
 pub use for_in::ForInState;
 pub use frame::{Frame, StackFrame};
 pub use function::*;

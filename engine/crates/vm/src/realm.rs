@@ -1,5 +1,7 @@
 //! Realms: a global object, and a set of intrinsics.
 
+use tickscope_bytecode::FunctionKind;
+
 use crate::heap::{CellKind, HeapType, ValueArray};
 use crate::object::ArrayFields;
 use crate::{
@@ -41,6 +43,7 @@ static CORE: Family = Family {
         &OWN,
         &crate::function::BOUND,
         &crate::function::REGEXP_FRAME,
+        &crate::object::CALLABLE_PROXIES,
         &crate::promise::RESOLVERS,
         &crate::coroutine::RETURN_SETTLED,
         &crate::runtime::ASYNC_DISPOSER,
@@ -50,7 +53,12 @@ static CORE: Family = Family {
     install: Realm::install_core,
 };
 
-fn throw_type_error(vm: &mut Vm, _: &Args<'_>) -> JsResult {
+fn throw_type_error(vm: &mut Vm, args: &Args<'_>) -> JsResult {
+    // Old code reads `caller` of sloppy functions, which every engine allows.
+    let info = args.this.as_function().map(Function::info);
+    if info.is_some_and(|info| info.kind() == FunctionKind::Normal && !info.strict()) {
+        return Ok(Value::UNDEFINED);
+    }
     Err(vm.type_error(
         "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or the arguments objects for calls to them",
     ))

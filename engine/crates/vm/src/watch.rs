@@ -42,6 +42,10 @@ pub enum Protector {
     PromiseMethods,
     /// All that the methods of regular expressions look up is as in `Intrinsic::RegExpOriginals`.
     RegExpMethods,
+    /// An array's `constructor` is `Array`, which is its own species.
+    ArraySpecies,
+    /// Arrays inherit no `Symbol.isConcatSpreadable`.
+    ArraySpreading,
 }
 
 /// By the compressed address of the object, then by the key's identity. A stale address can only
@@ -228,6 +232,27 @@ impl Protector {
                     let lookup = vm.watched_lookup(holder.as_object(), Key::from_raw(key), watcher);
                     lookup.and_then(Lookup::constant) == Some(original)
                 })
+            }
+            Self::ArraySpecies => {
+                let (constructor, species) = (
+                    name!("constructor").into_key(vm),
+                    WellKnown::Species.into_key(vm),
+                );
+                let lookup =
+                    vm.watched_lookup(Some(vm.intrinsic(Intrinsic::Array)), species, watcher);
+                let accessors = lookup.and_then(Lookup::constant).and_then(Value::cast);
+                accessors.map(crate::AccessorPair::getter)
+                    == vm.realm().value(Intrinsic::ArraySpeciesGetter)
+                    && finds(
+                        vm,
+                        Intrinsic::ArrayPrototype,
+                        constructor,
+                        Some(Intrinsic::Array),
+                    )
+            }
+            Self::ArraySpreading => {
+                let key = WellKnown::IsConcatSpreadable.into_key(vm);
+                finds(vm, Intrinsic::ArrayPrototype, key, None)
             }
             Self::ArrayIteration => {
                 let iterator = WellKnown::Iterator.into_key(vm);

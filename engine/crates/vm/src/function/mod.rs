@@ -179,6 +179,12 @@ impl Function {
 }
 
 impl Object {
+    /// Whether it is a function whose `length` and `name` are still those of its info.
+    #[inline]
+    pub fn is_lazy_function(self) -> bool {
+        self.has_flag(Self::LAZY_FUNCTION)
+    }
+
     /// Gives a function its properties if `key` could be one of them.
     pub(crate) fn materialize_function_for(self, vm: &mut Vm, key: Key) {
         if key.is(vm, name!("prototype"))

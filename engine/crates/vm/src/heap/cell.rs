@@ -35,6 +35,10 @@ pub enum CellKind {
     RegExpPattern,
     RegExpState,
     HashTable,
+    Numbering,
+    WeakTable,
+    Registration,
+    ArrayFromAsync,
 
     Object,
     Array,

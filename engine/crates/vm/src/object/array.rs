@@ -129,7 +129,13 @@ impl Array {
     }
 
     /// Stores into an array that is plain, or that the caller has just made.
+    #[inline]
     pub fn store(self, vm: &mut Vm, index: u32, value: Value) {
+        if let Some(elements) = self.elements().filter(|_| index < self.length())
+            && let Some(encoded) = self.elements_kind().encode(value)
+        {
+            return elements.set(index as usize, encoded);
+        }
         self.put_element(vm, index, Property::data(value, Attributes::DEFAULT));
     }
 

@@ -1,6 +1,7 @@
 //! The internal methods of objects, dispatched to those that override them.
 
 use super::binary::{self, TypedArrayMethods};
+use super::proxy::ProxyMethods;
 use crate::heap::{CellKind, List};
 use crate::{Descriptor, IntoKey, JsResult, Key, Object, Property, Value, Vm};
 
@@ -53,6 +54,7 @@ impl Object {
     pub fn exotic(self) -> Option<&'static dyn Exotic> {
         match self.kind() {
             CellKind::TypedArray => Some(&TypedArrayMethods),
+            CellKind::Proxy | CellKind::CallableProxy => Some(&ProxyMethods),
             CellKind::ModuleNamespace => Some(&crate::module::NamespaceMethods),
             _ => None,
         }

@@ -9,12 +9,14 @@
 
 mod array;
 mod binary;
+mod bulk;
 mod elements;
 mod exotic;
 mod keys;
 mod operations;
 mod ordinary;
 mod property;
+mod proxy;
 mod shape;
 mod slots;
 mod table;
@@ -30,6 +32,8 @@ pub use elements::ElementsKind;
 pub use exotic::Exotic;
 pub use operations::Integrity;
 pub use property::{AccessorPair, Attributes, Descriptor, Property};
+pub(crate) use proxy::CALLABLE_PROXIES;
+pub use proxy::Proxy;
 pub use shape::{Shape, ShapeFlags};
 pub(crate) use slots::{DictionaryCause, MOST_SHARED_PROPERTIES};
 pub use slots::{Found, SlotPlace};
