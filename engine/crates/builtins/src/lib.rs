@@ -1,12 +1,16 @@
 //! The ECMAScript standard library.
 
 mod array;
+mod atomics;
 mod bigint;
 mod boolean;
+mod buffer;
 mod collection;
 pub mod date;
+mod disposable;
 mod error;
 mod function;
+mod generator;
 mod iterator;
 pub mod math;
 mod number;
@@ -16,11 +20,13 @@ mod reflect;
 mod support;
 mod symbol;
 mod test262;
+mod typed_array;
 mod weak;
 
 use tickscope_vm::Family;
 
 pub use array::IterationKind;
+pub use atomics::{block_on_async_waits, settle_async_waits};
 pub use collection::{Cursor, HashTable, MapObject, SetObject, remaining_entries};
 pub use symbol::registered_symbol;
 pub use test262::{PrintCapture, TEST262};
@@ -43,4 +49,9 @@ pub static FAMILIES: &[&Family] = &[
     &bigint::FAMILY,
     &date::FAMILY,
     &promise::FAMILY,
+    &generator::FAMILY,
+    &disposable::FAMILY,
+    &buffer::FAMILY,
+    &typed_array::FAMILY,
+    &atomics::FAMILY,
 ];

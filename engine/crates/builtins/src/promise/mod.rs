@@ -8,6 +8,7 @@ use tickscope_vm::{
     WellKnown, name,
 };
 
+use crate::support::SPECIES;
 use capability::{new_capability, new_exposed_capability, promise_resolve};
 use combinators::{Combinator, combine, combine_keyed};
 
@@ -43,7 +44,7 @@ static STATICS: [Native; 11] = [
     Native::method("allSettledKeyed", 1, |vm, args| {
         combine_keyed(vm, args, Combinator::AllSettled)
     }),
-    Native::getter("@@species", |_, args| Ok(args.this)),
+    SPECIES,
 ];
 
 static METHODS: [Native; 3] = [

@@ -70,6 +70,11 @@ impl Heap {
         })
     }
 
+    /// The memory that holds the cell, if that is this heap's.
+    pub(crate) fn mapping_of(&self, cell: impl HeapType) -> Option<Arc<Mapping>> {
+        (cell.ptr().heap_base() == self.base()).then(|| self.region.mapping.clone())
+    }
+
     /// The address that compressed references are relative to.
     pub fn base(&self) -> usize {
         self.region.base()

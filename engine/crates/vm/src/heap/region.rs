@@ -1,6 +1,7 @@
 //! The address range that the heap lives in, and its mark bitmaps.
 
 use std::io;
+use std::sync::Arc;
 
 pub(super) const GRANULE: usize = 16;
 pub(super) const BLOCK_SIZE: usize = 32 << 10;
@@ -112,7 +113,7 @@ pub(super) struct Region {
     pub(super) live: Bitmap,
     /// Filled by a major collection, and clear at other times.
     pub(super) spare: Bitmap,
-    _heap: Mapping,
+    pub(super) mapping: Arc<Mapping>,
     _bitmaps: Mapping,
 }
 
@@ -133,7 +134,7 @@ impl Region {
             base,
             live: Bitmap(bitmaps.start as *mut u64),
             spare: Bitmap((bitmaps.start + BITMAP_SIZE) as *mut u64),
-            _heap: heap,
+            mapping: Arc::new(heap),
             _bitmaps: bitmaps,
         })
     }

@@ -26,7 +26,8 @@ mod wrapper;
 pub use array::Array;
 pub(crate) use array::ArrayFields;
 pub use binary::{
-    ArrayBuffer, BufferKind, DataView, DataViewFields, ElementType, TypedArray, copy_bytes,
+    ArrayBuffer, BufferKind, DataView, DataViewFields, ElementType, SharedMemory, TypedArray,
+    copy_bytes,
 };
 pub use elements::ElementsKind;
 pub use exotic::Exotic;
