@@ -12,15 +12,19 @@ mod error;
 mod function;
 mod generator;
 mod iterator;
+mod json;
 pub mod math;
 mod number;
 mod object;
 mod promise;
 mod reflect;
+mod regexp;
+mod string;
 mod support;
 mod symbol;
 mod test262;
 mod typed_array;
+mod uri;
 mod weak;
 
 use tickscope_vm::Family;
@@ -28,6 +32,8 @@ use tickscope_vm::Family;
 pub use array::IterationKind;
 pub use atomics::{block_on_async_waits, settle_async_waits};
 pub use collection::{Cursor, HashTable, MapObject, SetObject, remaining_entries};
+pub use json::parse_json;
+pub use regexp::RegExp;
 pub use symbol::registered_symbol;
 pub use test262::{PrintCapture, TEST262};
 pub use weak::run_finalizers;
@@ -44,6 +50,10 @@ pub static FAMILIES: &[&Family] = &[
     &collection::FAMILY,
     &weak::FAMILY,
     &reflect::FAMILY,
+    &string::FAMILY,
+    &regexp::FAMILY,
+    &json::FAMILY,
+    &uri::FAMILY,
     &number::FAMILY,
     &math::FAMILY,
     &bigint::FAMILY,
