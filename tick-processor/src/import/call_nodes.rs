@@ -135,11 +135,24 @@ impl CallNodes {
                 places[index] = parent;
             }
         }
+        let nodes = self.rows.into_iter().zip(places.into_iter().flatten());
+        let mut lines = Vec::with_capacity(self.lines.len());
+        let nodes = nodes.map(|(row, place)| {
+            let first = lines.len();
+            for &LineTicks { line, ticks } in &self.lines[row.lines] {
+                let line = u32::try_from(line).unwrap_or(0);
+                lines.extend((ticks > 0).then(|| (place.on_line(line, target).stack, ticks)));
+            }
+            PlacedNode {
+                place,
+                own_weight: row.own_weight,
+                lines: first..lines.len(),
+            }
+        });
         Ok(CallStacks {
             by_id,
-            places: places.into_iter().flatten().collect(),
-            rows: self.rows,
-            lines: self.lines,
+            nodes: nodes.collect(),
+            lines,
         })
     }
 
@@ -217,36 +230,56 @@ impl Place {
         place.depth += 1;
         place
     }
+
+    /// The same place, with its function on a line. Line 0 is unknown.
+    pub(super) fn on_line(self, line: u32, target: &mut Target) -> Self {
+        let builder = &mut target.builder;
+        let stack = self.stack.filter(|_| line > 0).map(|stack| {
+            let frame = builder.frame(Frame {
+                line: Some(line),
+                ..*builder.profile.leaf(stack)
+            });
+            builder.stack(builder.profile.stacks[stack].parent, frame)
+        });
+        Self {
+            stack: stack.or(self.stack),
+            ..self
+        }
+    }
+}
+
+struct PlacedNode {
+    place: Place,
+    own_weight: Weight,
+    /// Its rows of [`CallStacks::lines`] that have samples left.
+    lines: Range<usize>,
 }
 
 /// The stacks of a tree's nodes.
 pub(super) struct CallStacks {
     by_id: FxHashMap<i64, usize>,
-    places: Vec<Place>,
-    rows: Vec<Row>,
-    lines: Vec<LineTicks>,
+    nodes: Vec<PlacedNode>,
+    /// The stack of a node on one line, and how many samples it has yet to get.
+    lines: Vec<(Option<StackId>, u64)>,
 }
 
 impl CallStacks {
     /// Each node with the samples or bytes that it claims as its own.
     pub(super) fn own_weights(&self) -> impl Iterator<Item = (Place, Weight)> {
-        let weights = self.rows.iter().map(|row| row.own_weight);
-        self.places.iter().copied().zip(weights)
+        self.nodes.iter().map(|node| (node.place, node.own_weight))
     }
 
-    /// The place of one more sample in the node `id`, and its line. A file says how many of a
-    /// node's samples fell on each line but not which, so they are dealt out in turn.
-    pub(super) fn take_sample(&mut self, id: i64) -> Option<(Place, Option<u32>)> {
-        let index = *self.by_id.get(&id)?;
-        let lines = &mut self.rows[index].lines;
-        while lines.start < lines.end && self.lines[lines.start].ticks == 0 {
-            lines.start += 1;
+    /// The place of one more sample in the node `id`. A file says how many of a node's samples
+    /// fell on each line but not which, so they are dealt out in turn.
+    pub(super) fn take_sample(&mut self, id: i64) -> Option<Place> {
+        let node = &mut self.nodes[*self.by_id.get(&id)?];
+        let mut place = node.place;
+        if let Some((stack, ticks)) = self.lines[node.lines.clone()].first_mut() {
+            place.stack = *stack;
+            *ticks -= 1;
+            node.lines.start += usize::from(*ticks == 0);
         }
-        let line = self.lines[lines.clone()].first_mut().and_then(|entry| {
-            entry.ticks -= 1;
-            u32::try_from(entry.line).ok()
-        });
-        Some((self.places[index], line))
+        Some(place)
     }
 }
 

@@ -93,7 +93,7 @@ pub(super) fn finish(
     };
     let mut sink = Sink::new(thread, measure, target);
     for (place, weight) in stacks.own_weights().filter(|&(_, weight)| weight > 0.0) {
-        sink.add(place, None, 0, weight);
+        sink.add(place, 0, weight);
     }
     Ok(())
 }
@@ -203,15 +203,17 @@ impl Timeline {
         for (index, &id) in self.samples.iter().enumerate() {
             let weight = check_weight(weights.get(index).copied().unwrap_or(1.0))
                 .map_err(|cause| ImportError::invalid(format!("sample {}", index + 1), cause))?;
-            let (place, line) = stacks.take_sample(id).unwrap_or_else(|| {
+            let mut place = stacks.take_sample(id).unwrap_or_else(|| {
                 unknown += 1;
                 let mut place = Place::default();
                 place.stack = Some(sink.target.lone_stack(Function::UNRESOLVED));
-                (place, None)
+                place
             });
-            let line = self.lines.get(index).copied().or(line);
+            if let Some(&line) = self.lines.get(index) {
+                place = place.on_line(line, sink.target);
+            }
             let micros = self.deltas.get(index).copied().unwrap_or(0.0);
-            sink.add(place, line, (micros * NANOS_PER_MICRO) as Nanos, weight);
+            sink.add(place, (micros * NANOS_PER_MICRO) as Nanos, weight);
         }
         let thread = sink.threads.get(&None).copied();
         if unknown > 0 {
@@ -243,7 +245,7 @@ impl<'a> Sink<'a> {
         }
     }
 
-    fn add(&mut self, place: Place, line: Option<u32>, time: Nanos, weight: Weight) {
+    fn add(&mut self, place: Place, time: Nanos, weight: Weight) {
         let target = &mut *self.target;
         let thread = *self.threads.entry(place.thread_root).or_insert_with(|| {
             let Some(root) = place.thread_root else {
@@ -252,19 +254,10 @@ impl<'a> Sink<'a> {
             let root = target.builder.profile.functions[root].name.clone();
             target.named_thread(parse_thread_root(&root), self.measure)
         });
-        let mut stack = match place.stack {
+        let stack = match place.stack {
             Some(stack) => stack,
             None => target.lone_stack(Function::PROGRAM),
         };
-        if line.is_some_and(|line| line > 0) {
-            let builder = &mut target.builder;
-            let frame = Frame {
-                line,
-                ..*builder.profile.leaf(stack)
-            };
-            let frame = builder.frame(frame);
-            stack = builder.stack(builder.profile.stacks[stack].parent, frame);
-        }
         target.sample(thread, stack, time, weight);
     }
 }

@@ -106,9 +106,9 @@ fn read_content(
         return read_events(text, events, target);
     }
     let format = sniff::text_format(text.head())?;
-    let text = BufReader::with_capacity(HEAD_BYTES, Limited::new(text, MAX_TEXT_BYTES));
+    let mut text = BufReader::with_capacity(HEAD_BYTES, Limited::new(text, MAX_TEXT_BYTES));
     match format {
-        TextFormat::Json => json::read(text, target),
+        TextFormat::Json => json::read(&mut text, target),
         TextFormat::PerfScript => perf::read(text, target),
         TextFormat::Folded => folded::read(text, target),
     }

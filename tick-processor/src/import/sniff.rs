@@ -3,6 +3,7 @@
 use prost::encoding::{WireType, decode_key, decode_varint};
 
 use super::bytes::HEAD_BYTES;
+use super::json::comments::starts_remark;
 use super::{ImportError, folded, lines, perf};
 
 pub(super) enum TextFormat {
@@ -49,11 +50,14 @@ pub(super) fn is_pprof(head: &[u8]) -> bool {
 pub(super) fn text_format(head: &[u8]) -> Result<TextFormat, ImportError> {
     let is_whole_file = head.len() < HEAD_BYTES;
     let text = String::from_utf8_lossy(head);
-    let mut start = text.chars().filter(|c| !c.is_whitespace());
+    let is_remark = |line: &&str| line.trim_start().bytes().next().is_some_and(starts_remark);
+    let unremarked = text.split(['\n', '\r']).filter(|line| !is_remark(line));
+    let mut start = unremarked
+        .flat_map(str::chars)
+        .filter(|c| !c.is_whitespace());
     // A folded stack can start with a bracket too, as in `[unknown];main 1`.
     match (start.next(), start.next()) {
-        (None, _) if is_whole_file => return Err(ImportError::Empty),
-        (Some('{'), None | Some('"' | '}' | '/' | '\'')) | (Some('['), None | Some('{' | ']')) => {
+        (Some('{'), None | Some('"' | '}' | '\'')) | (Some('['), None | Some('{' | ']')) => {
             return Ok(TextFormat::Json);
         }
         _ => {}

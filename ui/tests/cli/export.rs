@@ -33,7 +33,11 @@ fn filters_apply_to_each_format_that_an_extension_names() {
             .run(&["export", "app", "-o", name, "--thread", "worker"])
             .success();
         let text = fs::read_to_string(scratch.path(name)).unwrap();
-        let has = |name| text.split(|c: char| !c.is_alphabetic()).any(|w| w == name);
+        let has = |name| {
+            [">", "\""]
+                .iter()
+                .any(|at| text.contains(&format!("{at}{name} ")))
+        };
         assert!(has("thumbnail") && !has("render"), "{name}");
     }
 }
@@ -41,7 +45,14 @@ fn filters_apply_to_each_format_that_an_extension_names() {
 #[test]
 fn a_dash_writes_to_standard_output() {
     let args = [
-        "export", "app", "-o", "-", "--format", "folded", "--focus", "thumbnail",
+        "export",
+        "app",
+        "-o",
+        "-",
+        "--format",
+        "folded",
+        "--focus",
+        "thumbnail",
     ];
     assert_eq!(
         project().run(&args).success().stdout,

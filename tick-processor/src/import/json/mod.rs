@@ -1,24 +1,32 @@
 //! Reads a JSON file in one pass, and tells its format from the fields that it turns out to have.
 
+pub(super) mod comments;
 pub(super) mod values;
 
 use std::fmt;
-use std::io::{BufReader, Read};
+use std::io::{BufReader, Cursor, Read};
 
 use serde::Deserializer as _;
 use serde::de::{Error as _, MapAccess, SeqAccess, Visitor};
+use serde_json::de::{IoRead, SliceRead};
 use serde_json::error::Category;
 
 use super::ImportError;
+use super::bytes::HEAD_BYTES;
 use super::call_nodes::{CallNodes, NodeList, TreeNode};
 use super::cpuprofile::{self, Timeline};
 use super::speedscope::Speedscope;
 use super::target::Target;
 use super::trace::{StackSample, Trace};
+use comments::Uncommented;
 use values::{Array, Elements, Fields, Loose, Object};
 
 /// How many envelopes a profile may be in, as in the inspector's `{"result": {"profile": …}}`.
 const MAX_ENVELOPES: u8 = 2;
+
+/// serde reads from memory several times faster than from a stream, so a file up to this size is
+/// held whole while it is parsed.
+const HELD_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
@@ -40,8 +48,7 @@ struct Document<'a> {
     speedscope: Speedscope,
 }
 
-/// Takes a `BufReader`, which is the one reader from which single bytes come quickly.
-pub(super) fn read(reader: BufReader<impl Read>, target: &mut Target) -> Result<(), ImportError> {
+pub(super) fn read(reader: &mut dyn Read, target: &mut Target) -> Result<(), ImportError> {
     let mut document = Document {
         target,
         format: None,
@@ -51,11 +58,16 @@ pub(super) fn read(reader: BufReader<impl Read>, target: &mut Target) -> Result<
         trace: Trace::default(),
         speedscope: Speedscope::default(),
     };
-    let mut json = serde_json::Deserializer::from_reader(reader);
-    // Only a tree of nodes nests without bound, and it has its own limit.
-    json.disable_recursion_limit();
-    let outcome = json.deserialize_any(&mut document);
-    let outcome = outcome.and_then(|()| json.end());
+    let mut reader = Uncommented::new(reader);
+    let mut held = Vec::new();
+    let outcome = if ((&mut reader).take(HELD_BYTES).read_to_end(&mut held)? as u64) < HELD_BYTES {
+        let outcome = document.parse(SliceRead::new(&held));
+        drop(held);
+        outcome
+    } else {
+        let whole = BufReader::with_capacity(HEAD_BYTES, Cursor::new(held).chain(reader));
+        document.parse(IoRead::new(whole))
+    };
 
     if let Some(Format::Other(what)) = document.format {
         return Err(ImportError::NotAProfile(format!("it is {what}")));
@@ -90,6 +102,14 @@ fn unknown_json() -> ImportError {
 }
 
 impl Document<'_> {
+    fn parse<'de>(&mut self, source: impl serde_json::de::Read<'de>) -> serde_json::Result<()> {
+        let mut json = serde_json::Deserializer::new(source);
+        // Only a tree of nodes nests without bound, and it has its own limit.
+        json.disable_recursion_limit();
+        json.deserialize_any(self)?;
+        json.end()
+    }
+
     fn finish(self, cut_at: Option<String>) -> Result<(), ImportError> {
         let target = self.target;
         let count = |target: &Target| {

@@ -24,7 +24,10 @@ fn encodings_line_ends_and_layout_change_nothing() {
         let clean = fixture(name).replace("lex", "léx😀");
         let crlf = clean.replace('\n', "\r\n");
         let laid_out = match serde_json::from_str::<serde_json::Value>(&clean) {
-            Ok(json) => format!("\n\n{json:#}"),
+            Ok(json) => {
+                let commented = format!("{json:#}").replace(",\n", ",\n  // a note\n");
+                format!("\n# saved at 12\n```json\n{commented}\n```\n")
+            }
             Err(_) => format!(
                 "# saved at 12\n\n{}",
                 clean.replace('\n', " \n// note 1\n\n")
