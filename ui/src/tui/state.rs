@@ -101,12 +101,21 @@ pub(super) struct Flame {
     /// The depth along `path` of the frame that fills the width.
     pub(super) zoom: usize,
     pub(super) inverted: bool,
+    /// Shows every frame of the runtime.
+    pub(super) unfolded: bool,
     /// A function to move to as soon as the graph is there.
     pub(super) seek: Option<FunctionId>,
     pub(super) scroll: Cursor,
 }
 
 impl Flame {
+    /// Goes back to the root of a graph that is about to change, and from there to `function`.
+    pub(super) fn restart(&mut self, function: Option<FunctionId>) {
+        self.seek = function;
+        self.path.clear();
+        self.zoom = 0;
+    }
+
     /// The nodes from the root to the cursor, and the depth of the zoomed one.
     pub(super) fn locate(&self, graph: &Graph) -> (Vec<NodeId>, usize) {
         let spine = graph.follow(&self.path);
@@ -339,6 +348,8 @@ impl App {
         Some(GraphKind {
             heap,
             inverted: self.flame().inverted,
+            // A comparison matches whole stacks.
+            folded: !self.flame().unfolded && self.shown().baseline.is_none(),
         })
     }
 

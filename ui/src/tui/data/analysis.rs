@@ -9,6 +9,7 @@ use tickscope_tick_processor::profile::{FunctionId, Mark, ModuleLoad, ScriptId, 
 use tickscope_tick_processor::{Filter, Profile, Selection};
 
 use super::comparison::Comparison;
+use super::listing::quote;
 use super::sheet::Rows;
 use super::{Graph, GraphKind, Listing, OverviewRow, Timeline, tables};
 use crate::tui::background::{Memo, Patience};
@@ -56,6 +57,7 @@ pub(crate) struct Analysis {
     pub(crate) hottest: Table<FunctionId, Site>,
     graphs: [Memo<(), Graph>; GraphKind::COUNT],
     listing: Memo<ScriptId, Listing>,
+    quotes: Memo<Vec<Site>, Vec<Option<String>>>,
     history: Memo<FunctionId, Option<Vec<HistoryEntry>>>,
 }
 
@@ -67,8 +69,9 @@ impl Analysis {
         filter: Filter,
     ) -> Self {
         let selection = Selection::new(&profile, filter);
-        let hottest = tables::hottest_sites(&profile, &selection);
-        let functions = tables::functions(&profile, &selection, &hottest);
+        let rows = selection.functions(&profile);
+        let hottest = tables::hottest_sites(&profile, &selection, &rows);
+        let functions = tables::functions(&profile, rows, &hottest);
         let mut callers = Table::filled(profile.functions.len(), Vec::new());
         let mut callees = callers.clone();
         for (caller, Edge { function, weight }) in selection.calls(&profile) {
@@ -102,6 +105,7 @@ impl Analysis {
             profile,
             graphs: Default::default(),
             listing: Memo::default(),
+            quotes: Memo::default(),
             history: Memo::default(),
         }
     }
@@ -130,6 +134,18 @@ impl Analysis {
         let (profile, selection) = (self.profile.clone(), self.selection.clone());
         self.listing.get(script, patience, move || {
             Listing::new(&profile, &selection, script)
+        })
+    }
+
+    /// The source at each site, where the profile holds it.
+    pub(crate) fn quotes(
+        &self,
+        sites: &[Site],
+        patience: &Patience,
+    ) -> Option<Arc<Vec<Option<String>>>> {
+        let (profile, wanted) = (self.profile.clone(), sites.to_vec());
+        self.quotes.get(sites.to_vec(), patience, move || {
+            wanted.iter().map(|&site| quote(&profile, site)).collect()
         })
     }
 

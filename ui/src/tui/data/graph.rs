@@ -9,6 +9,7 @@ use tickscope_tick_processor::profile::{FunctionId, HeapMeasure, Table, Weight};
 use tickscope_tick_processor::{Filter, Profile, Selection};
 
 use super::comparison::Comparison;
+use super::fold::fold;
 use super::tables::words;
 use crate::tui::background::{Memo, Patience};
 
@@ -17,13 +18,16 @@ pub(crate) struct GraphKind {
     /// `None` is the profile's own samples.
     pub(crate) heap: Option<HeapMeasure>,
     pub(crate) inverted: bool,
+    /// Without the frames in which the runtime only calls itself.
+    pub(crate) folded: bool,
 }
 
 impl GraphKind {
-    pub(super) const COUNT: usize = 6;
+    pub(super) const COUNT: usize = 12;
 
     pub(super) fn index(self) -> usize {
-        2 * self.heap.map_or(0, |measure| measure as usize + 1) + usize::from(self.inverted)
+        let measure = self.heap.map_or(0, |measure| measure as usize + 1);
+        4 * measure + 2 * usize::from(self.inverted) + usize::from(self.folded)
     }
 }
 
@@ -33,6 +37,8 @@ pub(crate) struct Graph {
     pub(crate) tree: Arc<CallTree>,
     /// Each function's widest node.
     pub(crate) widest: Table<FunctionId, Option<NodeId>>,
+    /// The functions whose frames are folded away, if any are.
+    pub(crate) hidden: Option<Table<FunctionId, bool>>,
     /// How each node's total differs from the earlier profile's, when there is one.
     pub(crate) changes: Option<Table<NodeId, Change>>,
     matches: Memo<String, Matches>,
@@ -76,10 +82,14 @@ impl Graph {
                 (Arc::new(heap), Arc::new(selection))
             }
         };
-        let tree = if kind.inverted {
-            selection.inverted_tree(&profile)
-        } else {
-            selection.call_tree(&profile)
+        let grow = |profile: &Profile, selection: &Selection| match kind.inverted {
+            true => selection.inverted_tree(profile),
+            false => selection.call_tree(profile),
+        };
+        let folded = kind.folded.then(|| fold(&profile, &selection));
+        let (tree, hidden) = match folded.filter(|(_, hidden)| hidden.values().any(|&is| is)) {
+            Some((folded, hidden)) => (grow(&folded, &Selection::all(&folded)), Some(hidden)),
+            None => (grow(&profile, &selection), None),
         };
         let mut widest: Table<FunctionId, Option<NodeId>> =
             Table::filled(profile.functions.len(), None);
@@ -97,8 +107,13 @@ impl Graph {
             changes,
             tree: Arc::new(tree),
             widest,
+            hidden,
             matches: Memo::default(),
         }
+    }
+
+    pub(crate) fn hides(&self, function: FunctionId) -> bool {
+        self.hidden.as_ref().is_some_and(|hidden| hidden[function])
     }
 
     /// The root, and the node for each step of `path` as far as the tree has it.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tickscope_tick_processor::profile::{FunctionId, ScriptId, Weight};
+use tickscope_tick_processor::profile::{Finding, FunctionId, ScriptId, Site, Weight};
 use tickscope_tick_processor::{Profile, Selection};
 
 use super::tables::is_notable;
@@ -15,7 +15,7 @@ pub(crate) struct Listing {
     source: Arc<str>,
     /// Each line's bytes, without its terminator. Empty if the source was not recorded.
     spans: Arc<[Range<usize>]>,
-    /// The lines that have samples, notable inline caches or deopts.
+    /// The lines that have samples, findings, notable inline caches or deopts.
     pub(crate) marked: BTreeMap<u32, Margin>,
     /// The numbers of the rows to show when there is no source: the keys of `marked`.
     bare_lines: Vec<u32>,
@@ -28,6 +28,8 @@ pub(crate) struct Listing {
 pub(crate) struct Margin {
     pub(crate) self_weight: Weight,
     pub(crate) total: Weight,
+    /// A finding asks for a change here.
+    pub(crate) is_cause: bool,
     /// Rows of the profile's `ics`, worst first.
     pub(crate) ics: Vec<usize>,
     /// Each reason, and how often it was given.
@@ -42,6 +44,11 @@ impl Listing {
         for row in selection.lines(profile, script) {
             let margin = marked.entry(row.line).or_default();
             (margin.self_weight, margin.total) = (row.self_weight, row.total);
+        }
+        for Finding { cause, .. } in profile.findings.iter().flatten() {
+            if let Some(line) = cause.line.filter(|_| here(cause.function)) {
+                marked.entry(line).or_default().is_cause = true;
+            }
         }
         let ics = profile.ics.as_deref().unwrap_or_default();
         for (index, ic) in ics.iter().enumerate() {
@@ -147,6 +154,19 @@ impl Listing {
             .get(row)
             .map_or("", |span| &self.source[span.clone()])
     }
+}
+
+/// The line of a site, without its indent. A minified one starts shortly before the site.
+pub(super) fn quote(profile: &Profile, site: Site) -> Option<String> {
+    const LONG_LINE: usize = 120;
+    const LEAD: usize = 20;
+    let source = profile.script_of(site.function)?.source.as_deref()?;
+    let spans = split_lines(source);
+    let line = &source[spans.get(site.line?.checked_sub(1)? as usize)?.clone()];
+    let column = site.column.unwrap_or(1) as usize;
+    let skipped = if column > LONG_LINE { column - LEAD } else { 0 };
+    let text: String = line.chars().skip(skipped).take(4 * LONG_LINE).collect();
+    Some(text.trim().replace('\t', " "))
 }
 
 /// Splits where JavaScript does, so that the numbers agree with the engine's.

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod comparison;
+mod fold;
 mod graph;
 mod identity;
 mod listing;
@@ -15,6 +16,7 @@ use tickscope_tick_processor::profile::{FunctionId, Table};
 use tickscope_tick_processor::{Filter, Profile};
 
 pub(super) use analysis::{Analysis, Extra};
+pub(super) use fold::is_runtime;
 pub(super) use graph::{Graph, GraphKind, Matches};
 pub(super) use listing::{Listing, Margin};
 pub(super) use sheet::{Sheet, Sort};

@@ -34,10 +34,28 @@ pub(super) fn is_notable(ic: &IcSite) -> bool {
     ic.state > IcState::Monomorphic || ic.out_of_bounds || ic.slow_reason.is_some()
 }
 
-pub(super) fn hottest_sites(profile: &Profile, selection: &Selection) -> Table<FunctionId, Site> {
+/// Each function's line with most samples of its own or, if it mostly calls, with most in all.
+pub(super) fn hottest_sites(
+    profile: &Profile,
+    selection: &Selection,
+    rows: &[FunctionRow],
+) -> Table<FunctionId, Site> {
+    let mut mostly_calls = Table::filled(profile.functions.len(), false);
+    for row in rows {
+        mostly_calls[row.function] = row.self_weight < row.total / 50.0;
+    }
     let mut by_frame = Table::filled(profile.frames.len(), 0.0);
+    let mut totals = Table::filled(selection.stacks().len(), 0.0);
     for (stack, weight) in selection.weighted_stacks() {
         by_frame[selection.stacks()[stack].frame] += weight;
+        totals[stack] = weight;
+    }
+    for (id, stack) in selection.stacks().iter().rev() {
+        let Some(caller) = stack.parent else { continue };
+        totals[caller] += totals[id];
+        if mostly_calls[selection.leaf(profile, caller).function] {
+            by_frame[selection.stacks()[caller].frame] += totals[id];
+        }
     }
     let mut sites: Table<FunctionId, Site> = profile
         .functions
@@ -98,13 +116,13 @@ pub(super) fn overview(
 
 pub(super) fn functions(
     profile: &Profile,
-    selection: &Selection,
+    rows: Vec<FunctionRow>,
     hottest: &Table<FunctionId, Site>,
 ) -> Rows<FunctionRow> {
     let name = |row: &FunctionRow| &profile.functions[row.function].name;
     let place = |row: &FunctionRow| place(profile, profile.site_of(row.function));
     let unoptimized = |row: &FunctionRow| row.tiers.sum() - row.tiers.optimized();
-    Rows::new(selection.functions(profile), "Self", |row| {
+    Rows::new(rows, "Self", |row| {
         (Some(hottest[row.function]), words(profile, row.function))
     })
     .sortable("Total", |a, b| b.total.total_cmp(&a.total))

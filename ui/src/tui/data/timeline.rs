@@ -99,13 +99,13 @@ impl Timeline {
     }
 
     /// The value of [`Lane::Cpu`] that should fill a chart which peaks at `peak`: a whole number
-    /// of busy cores, so that sampling jitter does not look like idle time.
-    pub(crate) fn full_scale(&self, profile: &Profile, peak: f32) -> f32 {
+    /// of busy cores, at most one a thread, so that sampling jitter does not look like idle time.
+    pub(crate) fn full_scale(&self, profile: &Profile, peak: f32, threads: usize) -> f32 {
         let Some(nanos) = profile.nanos(1.0) else {
             return peak;
         };
         let core = self.bucket_nanos() / nanos as f32;
-        core * (peak / core).round().max(1.0)
+        core * (peak / core).round().min(threads as f32).max(1.0)
     }
 
     fn add_samples(&mut self, profile: &Profile) {

@@ -2,23 +2,17 @@
 
 use tickscope_tick_processor::aggregate::NodeId;
 
-use crate::tui::data::Graph;
+use crate::tui::data::{Graph, is_runtime};
 use crate::tui::keymap::Action;
 use crate::tui::state::App;
 
-/// A jump zooms in until its target is this many cells wide, so that its name can be read.
+/// A jump to a frame too narrow to draw zooms in until it is this many cells wide.
 const LEGIBLE_CELLS: f64 = 8.0;
 
 impl App {
     pub(super) fn act_in_flame(&mut self, action: Action) {
-        if action == Action::Invert {
-            let function = self.selected.map(|site| site.function);
-            let flame = self.flame_mut();
-            flame.inverted ^= true;
-            flame.seek = function.filter(|_| !flame.path.is_empty());
-            flame.path.clear();
-            flame.zoom = 0;
-            return;
+        if matches!(action, Action::Invert | Action::Unfold) {
+            return self.reshape(action);
         }
         let Some(graph) = self.graph() else { return };
         let (mut spine, zoom) = self.flame().locate(&graph);
@@ -46,6 +40,20 @@ impl App {
             }
         };
         self.select_node(&graph, target);
+    }
+
+    /// Changes the graph, and keeps the cursor on its function or the nearest that stays.
+    fn reshape(&mut self, action: Action) {
+        let flame = self.flame_mut();
+        match action {
+            Action::Invert => flame.inverted ^= true,
+            _ => flame.unfolded ^= true,
+        }
+        let (flame, shown) = (self.flame(), self.shown());
+        let stays = |&id: &_| flame.unfolded || !is_runtime(&shown.profile, id);
+        let function = flame.path.iter().copied().rfind(stays);
+        self.selected = function.map(|function| shown.hottest[function]);
+        self.flame_mut().restart(function);
     }
 
     /// The next frame on screen in the same row or, failing that, the next sibling.
@@ -87,9 +95,12 @@ impl App {
     pub(super) fn reveal(&mut self, graph: &Graph, node: NodeId) {
         let path = graph.tree.path(node);
         let widest_legible = graph.tree[node].total * f64::from(self.screen.width) / LEGIBLE_CELLS;
-        let zoom = graph
-            .follow(&path)
-            .partition_point(|&above| graph.tree[above].total > widest_legible);
+        let spine = graph.follow(&path);
+        let zoom = match graph.tree[spine[0]].total <= widest_legible * LEGIBLE_CELLS {
+            // It has a cell of the whole graph, which says more than a zoom would.
+            true => 0,
+            false => spine.partition_point(|&above| graph.tree[above].total > widest_legible),
+        };
         let flame = self.flame_mut();
         flame.zoom = zoom.min(path.len());
         flame.path = path;
@@ -100,6 +111,11 @@ impl App {
             return;
         };
         let Some(graph) = self.graph() else { return };
+        if graph.hides(function) {
+            self.flame_mut().unfolded = true;
+            self.flame_mut().restart(Some(function));
+            return self.finish_seek();
+        }
         self.flame_mut().seek = None;
         let path = &self.flame().path;
         let is_there = path.last() == Some(&function) && graph.follow(path).len() > path.len();

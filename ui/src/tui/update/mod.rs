@@ -89,6 +89,7 @@ impl App {
             Action::PreviousView => self.cycle_view(self.views.len() - 1),
             Action::Show(digit) => {
                 if let Some(&(_, view)) = self.views.iter().find(|entry| entry.0 == digit) {
+                    self.trail.clear();
                     self.switch(view);
                 }
             }
@@ -186,6 +187,7 @@ impl App {
             .iter()
             .position(|entry| entry.1 == self.view)
             .unwrap_or(0);
+        self.trail.clear();
         self.switch(self.views[(current + step) % self.views.len()].1);
     }
 
@@ -221,13 +223,9 @@ impl App {
 
     fn open_source(&mut self, site: Option<Site>) {
         let Some(site) = site else { return };
-        let profile = &self.shown().profile;
-        if profile.script_of(site.function).is_none() {
-            self.message = Some(format!(
-                "{} has no source",
-                profile.functions[site.function].name
-            ));
-            return;
+        if self.shown().profile.script_of(site.function).is_none() {
+            // Its details say what it is, and which code it works for.
+            return self.open(Popup::Details);
         }
         self.trail.push((self.view, self.subject()));
         self.selected = Some(site);

@@ -81,7 +81,8 @@ impl App {
                 self.move_playhead(timeline_column);
                 self.playhead.anchor = Some(self.playhead.at);
             }
-            Some(Target::Site(_) | Target::Threads(_)) | None => {}
+            Some(Target::Site(site)) => self.open_source(Some(site)),
+            Some(Target::Threads(_)) | None => {}
         }
     }
 }

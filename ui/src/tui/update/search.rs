@@ -65,6 +65,13 @@ impl App {
     fn find_frame(&mut self, step: Step) -> Option<()> {
         let graph = self.graph()?;
         let matches = graph.search(&self.search.needle, &self.patience)?;
+        let is_hidden = |&node: &_| graph.tree[node].function.is_some_and(|id| graph.hides(id));
+        let mut functions = matches.functions.iter();
+        if matches.nodes.iter().all(is_hidden) && functions.any(|(id, &is)| is && graph.hides(id)) {
+            self.flame_mut().unfolded = true;
+            self.flame_mut().restart(None);
+            return self.find_frame(step);
+        }
         let cursor = graph.follow(&self.flame().path).pop()?;
         let index = match matches.nodes.iter().position(|&node| node == cursor) {
             Some(current) => step.positions(current, matches.nodes.len()).next()?,

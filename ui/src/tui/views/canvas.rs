@@ -147,8 +147,15 @@ impl Canvas<'_> {
 
     pub(super) fn highlight(&mut self, area: Rect, style: Style) {
         let reversed = Style::new().add_modifier(Modifier::REVERSED);
-        self.buffer
-            .set_style(area, if self.colour { style } else { reversed });
+        for position in area.intersection(self.buffer.area).positions() {
+            let cell = &mut self.buffer[position];
+            let ink = cell.fg;
+            cell.set_style(if self.colour { style } else { reversed });
+            // A bar says nothing without its colours.
+            if cell.symbol() == theme::BAR_CELL {
+                cell.fg = ink;
+            }
+        }
     }
 
     pub(super) fn target(&mut self, area: Rect, target: Target) {

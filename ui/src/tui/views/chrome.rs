@@ -4,10 +4,10 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::canvas::{Canvas, take_left};
-use super::text::{duration, faint, span, weight};
+use super::text::{counted, duration, faint, span, weight};
 use super::theme;
 use crate::tui::keymap::{Action, key_for};
-use crate::tui::state::{App, Pane, Popup, Target, View};
+use crate::tui::state::{App, Pane, Popup, Screen, Target, View};
 
 pub(super) fn header(canvas: &mut Canvas, app: &App, mut area: Rect) {
     let shown = app.shown();
@@ -35,7 +35,13 @@ pub(super) fn header(canvas: &mut Canvas, app: &App, mut area: Rect) {
     if meta.lost > 0 {
         canvas.at_right(
             &mut area,
-            span(format!(" {} events lost", meta.lost), theme::BAD),
+            vec![
+                span(
+                    format!(" {} lost", counted(meta.lost as usize, "event")),
+                    theme::BAD,
+                ),
+                faint(" ·"),
+            ],
         );
     }
     for (label, action) in filters(app) {
@@ -150,7 +156,7 @@ pub(super) fn footer(canvas: &mut Canvas, app: &App, mut area: Rect) {
             canvas.target(used, Target::Action(action));
         }
     }
-    for (action, label) in hints(app) {
+    for (action, label) in hints(app, &canvas.screen) {
         let line = hint(action, label);
         if line.width() <= usize::from(area.width) {
             let used = canvas.at_left(&mut area, line);
@@ -160,7 +166,7 @@ pub(super) fn footer(canvas: &mut Canvas, app: &App, mut area: Rect) {
 }
 
 /// The keys worth knowing here, most useful first.
-fn hints(app: &App) -> Vec<(Action, &'static str)> {
+fn hints(app: &App, screen: &Screen) -> Vec<(Action, &'static str)> {
     use Action::*;
     match app.popup {
         Some(Popup::Help) => return vec![(Down, "scroll"), (Back, "close")],
@@ -171,7 +177,13 @@ fn hints(app: &App) -> Vec<(Action, &'static str)> {
                 (Back, "close"),
             ];
         }
-        Some(Popup::Details) => return vec![(Enter, "go to the line"), (Back, "close")],
+        Some(Popup::Details) => {
+            let first = match screen.popup_rows.get(app.popup_cursor.row) {
+                Some(Some(_)) => (Enter, "go to the line"),
+                _ => (Down, "down"),
+            };
+            return vec![first, (Back, "close")];
+        }
         None => {}
     }
     let mut hints = Vec::new();
@@ -242,6 +254,9 @@ fn hints(app: &App) -> Vec<(Action, &'static str)> {
         View::Output => &[(Up, "scroll")],
         View::Startup | View::Diff => &[(Enter, "source"), (Sort, "sort")],
     });
+    if app.graph().is_some_and(|graph| graph.hidden.is_some()) {
+        hints.push((Unfold, "unfold"));
+    }
     hints.extend([
         (Search, "search"),
         (OwnCode, "my code"),
@@ -249,5 +264,11 @@ fn hints(app: &App) -> Vec<(Action, &'static str)> {
         (Focus, "focus"),
         (Export, "SVG"),
     ]);
+    let shown = app.shown();
+    hints.retain(|&(action, _)| match action {
+        Threads => shown.profile.threads.len() > 1,
+        Enter if app.view == View::Timeline => shown.marks.sheet.len() > 0,
+        _ => true,
+    });
     hints
 }

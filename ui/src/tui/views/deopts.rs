@@ -2,10 +2,10 @@
 
 use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, take_bottom};
+use super::canvas::{Canvas, take_bottom, take_top};
 use super::table::{self, Column};
-use super::text::{faint, location, name, share, span};
-use super::{details, not_recorded, theme};
+use super::text::{faint, location, name, share};
+use super::{details, glossary, not_recorded};
 use crate::tui::state::App;
 
 pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
@@ -20,13 +20,13 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
             Some(_) => canvas.explain(area, "No deopts pass the filters. Press x to clear them."),
         };
     };
-    let height = area.height * 2 / 5;
+    let height = area.height / 2;
     let mut pane = take_bottom(&mut area, height);
     let columns = [
         Column::number("Unopt.", 7),
         Column::number("Count", 6),
         Column::fixed("Kind", 6).needs_width(100),
-        Column::text("Reason", 4),
+        Column::text("Reason", 3),
         Column::text("Function", 2),
         Column::path("Location", 2),
     ];
@@ -36,16 +36,22 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
             share(shown, row.cost).into(),
             row.count.to_string().into(),
             faint(row.kind.label()).into(),
-            span(&*row.reason, theme::PLAIN).into(),
+            glossary::short_reason(&row.reason).into(),
             name(profile, row.site.function).into(),
             location(profile, row.site).into(),
         ])
     });
     let title = format!("History of {}", profile.functions[site.function].name);
-    canvas.heading(
-        &mut pane,
-        &title,
-        faint("Unopt. is its time outside optimised code"),
+    let note = faint("Unopt. is its time outside optimised code");
+    if let Some(row) = shown.deopts.get(app.list().sort, app.list().cursor.row) {
+        canvas.heading(&mut pane, &row.reason, "");
+        let meaning = glossary::deopt_meaning(&row.reason, row.kind);
+        canvas.line(take_top(&mut pane, 1), meaning.unwrap_or_default());
+    }
+    canvas.heading(&mut pane, &title, note);
+    details::preview(
+        canvas,
+        pane,
+        details::history(app, site.function, pane.width),
     );
-    details::preview(canvas, pane, details::history(app, site.function));
 }

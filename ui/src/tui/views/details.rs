@@ -2,15 +2,16 @@
 //! fill the pane under a table and, when they do not fit there, a popup.
 
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use tickscope_tick_processor::Profile;
 use tickscope_tick_processor::aggregate::{Edge, HistoryEvent};
 use tickscope_tick_processor::profile::{Finding, FunctionId, IcSite, ShapeId, Site};
 use tickscope_tick_processor::shapes::divergence;
 
-use super::canvas::Canvas;
-use super::text::{counted, duration, faint, location, name, percent, span, wrap};
-use super::{ics, theme};
+use super::canvas::{Canvas, cells, take_left};
+use super::text::{counted, duration, faint, location, name, percent, prose, span, tail};
+use super::{glossary, ics, theme};
 use crate::tui::data::{Listing, OverviewRow};
 use crate::tui::state::{App, Target, View};
 
@@ -18,7 +19,9 @@ use crate::tui::state::{App, Target, View};
 const MOST_ROWS: usize = 400;
 
 pub(super) struct Row<'a> {
-    pub(super) line: Line<'a>,
+    line: Line<'a>,
+    /// Follows the line, and is not cut off with it.
+    place: Span<'static>,
     pub(super) target: Option<Target>,
 }
 
@@ -26,6 +29,7 @@ impl<'a> Row<'a> {
     pub(super) fn plain(line: impl Into<Line<'a>>) -> Self {
         Self {
             line: line.into(),
+            place: Span::default(),
             target: None,
         }
     }
@@ -34,14 +38,37 @@ impl<'a> Row<'a> {
         Self::plain(span(title, theme::HEADING))
     }
 
-    /// A row that ends in a location, and leads to it.
-    fn leading_to(profile: &Profile, site: Site, mut spans: Vec<Span<'a>>) -> Self {
-        spans.extend(["  ".into(), location(profile, site)]);
+    pub(super) fn choosing(target: Target, line: impl Into<Line<'a>>) -> Self {
         Self {
-            line: spans.into(),
-            target: Some(Target::Site(site)),
+            target: Some(target),
+            ..Self::plain(line)
         }
     }
+
+    /// A row that ends in a location, and leads to it.
+    fn leading_to(profile: &Profile, site: Site, spans: Vec<Span<'a>>) -> Self {
+        Self {
+            place: location(profile, site),
+            ..Self::choosing(Target::Site(site), spans)
+        }
+    }
+
+    pub(super) fn draw(&self, canvas: &mut Canvas, mut area: Rect) {
+        const GAP: u16 = 2;
+        let place = faint(tail(&self.place.content, area.width / 2));
+        let reserved = match cells(place.width()) {
+            0 => 0,
+            width => width + GAP,
+        };
+        let width = area.width.saturating_sub(reserved);
+        let used = canvas.line(Rect { width, ..area }, self.line.clone());
+        take_left(&mut area, used + GAP);
+        canvas.line(area, place);
+    }
+}
+
+fn paragraph<'a>(text: &str, width: u16, style: Style) -> impl Iterator<Item = Row<'a>> + use<'a> {
+    prose(text, width, style).into_iter().map(Row::plain)
 }
 
 /// Draws as many rows as fit, and says how to see the rest.
@@ -50,7 +77,12 @@ pub(super) fn preview(canvas: &mut Canvas, area: Rect, mut rows: Vec<Row>) {
     if rows.len() > height && height > 1 {
         rows[height - 1] = Row::plain(faint(format!("… d shows {} more", rows.len() + 1 - height)));
     }
-    canvas.lines(area, rows.into_iter().map(|row| row.line));
+    for (area, row) in area.rows().zip(rows) {
+        row.draw(canvas, area);
+        if let Some(target) = row.target {
+            canvas.target(area, target);
+        }
+    }
 }
 
 /// The title and rows of the popup for what the cursor is on.
@@ -67,10 +99,7 @@ pub(super) fn of_current(app: &App, width: u16) -> (String, Vec<Row<'_>>) {
         (View::Overview, Some(OverviewRow::Note(note))) => {
             return (
                 "Note".to_owned(),
-                wrap(note, width, theme::PLAIN)
-                    .into_iter()
-                    .map(Row::plain)
-                    .collect(),
+                paragraph(note, width, theme::PLAIN).collect(),
             );
         }
         (View::Ics, _) if let Some(ic) = ics::site_at(app, list.cursor.row) => {
@@ -90,7 +119,7 @@ pub(super) fn of_current(app: &App, width: u16) -> (String, Vec<Row<'_>>) {
     {
         let number = listing.line_at(app.source_row(&listing));
         rows.push(Row::title("This line"));
-        rows.extend(line(app, &listing, number));
+        rows.extend(line(app, &listing, number, width));
         let sites = profile.ics.as_deref().unwrap_or_default();
         for &index in listing
             .marked
@@ -105,12 +134,12 @@ pub(super) fn of_current(app: &App, width: u16) -> (String, Vec<Row<'_>>) {
             rows.extend(shapes(profile, &sites[index].shapes));
         }
     }
-    rows.extend(function(app, site.function));
+    rows.extend(function(app, site.function, width));
     (profile.functions[site.function].name.to_string(), rows)
 }
 
 fn finding<'a>(profile: &'a Profile, finding: &Finding, width: u16) -> Vec<Row<'a>> {
-    let paragraph = |text: &str, style| wrap(text, width, style).into_iter().map(Row::plain);
+    let paragraph = |text: &str, style| paragraph(text, width, style);
     let place = |site: Site| {
         Row::leading_to(
             profile,
@@ -142,7 +171,7 @@ fn finding<'a>(profile: &'a Profile, finding: &Finding, width: u16) -> Vec<Row<'
     rows
 }
 
-fn function(app: &App, function: FunctionId) -> Vec<Row<'_>> {
+fn function(app: &App, function: FunctionId, width: u16) -> Vec<Row<'_>> {
     let shown = app.shown();
     let profile = &*shown.profile;
     let related = |edge: &Edge| {
@@ -153,8 +182,8 @@ fn function(app: &App, function: FunctionId) -> Vec<Row<'_>> {
             vec![share.into(), name(profile, edge.function)],
         )
     };
-    let mut rows = vec![Row::title("History")];
-    rows.extend(history(app, function));
+    let mut rows = vec![Row::title(history_title(app, function))];
+    rows.extend(history(app, function, width));
     let row = shown
         .functions
         .rows
@@ -162,7 +191,7 @@ fn function(app: &App, function: FunctionId) -> Vec<Row<'_>> {
         .find(|row| row.function == function);
     let helpers = row.map_or(&[][..], |row| &row.helpers);
     for (title, edges) in [
-        ("Engine helpers, within its own time", helpers),
+        ("Within its own time", helpers),
         ("Callers", &shown.callers[function]),
         ("Callees", &shown.callees[function]),
     ] {
@@ -174,10 +203,20 @@ fn function(app: &App, function: FunctionId) -> Vec<Row<'_>> {
     rows
 }
 
+pub(super) fn history_title(app: &App, function: FunctionId) -> &'static str {
+    match glossary::row_meaning(&app.shown().profile.functions[function]) {
+        Some(_) => "What it is",
+        None => "History",
+    }
+}
+
 /// Each compilation and deopt, with the function's own samples from then until the next.
-pub(super) fn history(app: &App, function: FunctionId) -> Vec<Row<'_>> {
+pub(super) fn history(app: &App, function: FunctionId, width: u16) -> Vec<Row<'_>> {
     let shown = app.shown();
     let profile = &*shown.profile;
+    if let Some(meaning) = glossary::row_meaning(&profile.functions[function]) {
+        return paragraph(meaning, width, theme::PLAIN).collect();
+    }
     let history = shown.history(function, &app.patience);
     let entries = match history.as_deref() {
         None => return vec![Row::plain(faint("Adding up…"))],
@@ -187,7 +226,7 @@ pub(super) fn history(app: &App, function: FunctionId) -> Vec<Row<'_>> {
             )];
         }
         Some(Some(entries)) if entries.is_empty() => {
-            return vec![Row::plain("The engine never compiled it.")];
+            return vec![Row::plain("It was not compiled during the recording.")];
         }
         Some(Some(entries)) => entries,
     };
@@ -205,11 +244,14 @@ pub(super) fn history(app: &App, function: FunctionId) -> Vec<Row<'_>> {
         ];
         rows.push(match &entry.event {
             HistoryEvent::Compiled(tier) => {
-                spans.push(span(tier.label(), theme::tier(*tier).0));
+                spans.push(span(tier.label(), theme::tier(*tier)));
                 Row::plain(spans)
             }
             HistoryEvent::Deoptimized(deopt) => {
-                spans.extend([span("deopt: ", theme::HOT), deopt.reason.to_string().into()]);
+                spans.extend([
+                    span("deopt: ", theme::HOT),
+                    glossary::short_reason(&deopt.reason).into(),
+                ]);
                 Row::leading_to(profile, deopt.site, spans)
             }
             HistoryEvent::Refused(reason) => {
@@ -276,7 +318,10 @@ fn shapes<'a>(profile: &'a Profile, shapes: &[ShapeId]) -> Vec<Row<'a>> {
                 spans.extend([faint("  by "), name(profile, site.function)]);
                 Row::leading_to(profile, site, spans)
             }
-            None => Row::plain(spans),
+            None => {
+                spans.extend(shape.is_met.then(|| faint("  made by unrecorded code")));
+                Row::plain(spans)
+            }
         });
     }
     rows.reverse();
@@ -284,7 +329,7 @@ fn shapes<'a>(profile: &'a Profile, shapes: &[ShapeId]) -> Vec<Row<'a>> {
 }
 
 /// The findings, inline caches and deopts on one line of source.
-pub(super) fn line<'a>(app: &'a App, listing: &Listing, number: u32) -> Vec<Row<'a>> {
+pub(super) fn line<'a>(app: &'a App, listing: &Listing, number: u32, width: u16) -> Vec<Row<'a>> {
     let profile = &app.shown().profile;
     let is_here = |site: &Site| {
         site.line == Some(number) && profile.functions[site.function].script == app.script()
@@ -293,7 +338,8 @@ pub(super) fn line<'a>(app: &'a App, listing: &Listing, number: u32) -> Vec<Row<
     for finding in profile.findings.iter().flatten() {
         let kind = span(format!("{}: ", finding.kind.label()), theme::BAD);
         if is_here(&finding.cause) {
-            rows.push(Row::plain(vec![kind, span(&finding.fix, theme::GOOD)]));
+            rows.extend(paragraph(&finding.message, width, theme::PLAIN));
+            rows.extend(paragraph(&format!("→ {}", finding.fix), width, theme::GOOD));
         } else if finding.payers.iter().any(is_here) {
             let spans = vec![
                 kind,
@@ -320,7 +366,7 @@ pub(super) fn line<'a>(app: &'a App, listing: &Listing, number: u32) -> Vec<Row<
         rows.extend(margin.deopts.iter().map(|(reason, count)| {
             Row::plain(vec![
                 span(format!("deopt ×{count}"), theme::HOT),
-                format!(" {reason}").into(),
+                format!(" {}", glossary::short_reason(reason)).into(),
             ])
         }));
     }

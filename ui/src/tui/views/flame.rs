@@ -7,6 +7,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use tickscope_tick_processor::aggregate::NodeId;
 use tickscope_tick_processor::profile::Tier;
+use unicode_width::UnicodeWidthStr;
 
 use super::canvas::{Canvas, take_bottom, take_left, take_top};
 use super::text::{counted, faint, location, name, percent, span, tiers_in_words, weight};
@@ -75,7 +76,9 @@ pub(super) fn graph(canvas: &mut Canvas, app: &App, mut area: Rect) {
             None if flame.inverted => "all, inverted: where the time ends up, then who called",
             None => "all",
         };
-        frame(canvas, cells, style, [mark, label]);
+        let profile = &graph.profile;
+        let place = function.and_then(|function| profile.location(profile.site_of(function)));
+        frame(canvas, cells, style, [mark, label], place);
         canvas.target(cells, Target::Node(node));
         if node == cursor {
             cursor_area = Some(cells);
@@ -85,11 +88,12 @@ pub(super) fn graph(canvas: &mut Canvas, app: &App, mut area: Rect) {
         canvas.highlight(cells, theme::CURSOR);
     }
 
-    let title = if zoom > 0 {
-        format!("Depth {}, zoomed", spine.len() - 1)
-    } else {
-        format!("Depth {}", spine.len() - 1)
+    let zoomed = if zoom > 0 { ", zoomed" } else { "" };
+    let folded = match graph.hidden {
+        Some(_) => ", runtime folded",
+        None => "",
     };
+    let title = format!("Depth {}{zoomed}{folded}", spine.len() - 1);
     canvas.heading(&mut status, &title, legend(app, &graph, matches));
     describe(canvas, app, &graph, cursor, status);
 }
@@ -100,16 +104,24 @@ fn look(app: &App, graph: &Graph, node: NodeId) -> (Style, &'static str) {
     let node = &graph.tree[node];
     match (app.palette, node.function) {
         (Palette::Change, _) => change.map_or((theme::MUTED, ""), diff::block),
-        (Palette::Package, Some(function)) => (theme::package_block(&graph.profile, function), ""),
-        (Palette::Tier, Some(_)) => node
-            .tiers
-            .dominant()
-            .map_or((theme::MUTED, ""), theme::tier_block),
+        (Palette::Package, Some(function)) => (
+            theme::package_block(&graph.profile, function, node.depth),
+            "",
+        ),
+        (Palette::Tier, Some(_)) => node.tiers.dominant().map_or((theme::MUTED, ""), |tier| {
+            theme::tier_block(tier, node.depth)
+        }),
         (_, None) => (theme::MUTED, ""),
     }
 }
 
-fn frame(canvas: &mut Canvas, mut cells: Rect, style: Style, label: [&str; 2]) {
+fn frame(
+    canvas: &mut Canvas,
+    mut cells: Rect,
+    style: Style,
+    label: [&str; 2],
+    place: Option<String>,
+) {
     // Without colour, a rule shows how far the frame reaches.
     let (edge, fill) = if canvas.colour {
         ("▏", " ")
@@ -119,7 +131,13 @@ fn frame(canvas: &mut Canvas, mut cells: Rect, style: Style, label: [&str; 2]) {
     canvas.line(cells, span(fill.repeat(usize::from(cells.width)), style));
     canvas.line(take_left(&mut cells, 1), span(edge, style));
     if cells.width > 1 {
-        canvas.line(cells, label.map(|text| span(text, style)).to_vec());
+        canvas.at_left(&mut cells, label.map(|text| span(text, style)).to_vec());
+    }
+    if let Some(place) = place.filter(|place| place.width() + 2 <= usize::from(cells.width)) {
+        canvas.line(
+            cells,
+            span(format!(" {place}"), style.patch(theme::FAINT_ON_PAPER)),
+        );
     }
 }
 
@@ -142,16 +160,16 @@ fn legend(app: &App, graph: &Graph, matches: Option<Arc<Matches>>) -> Line<'stat
         ],
         Palette::Package if !app.colour => return Line::default(),
         Palette::Package => vec![
-            span(" my code ", theme::paper(theme::OWN_BLOCKS[0])),
-            span(" packages ", theme::paper(theme::PACKAGE_BLOCKS[0])),
-            span(" runtime ", theme::paper(theme::RUNTIME_BLOCK)),
+            span(" my code ", theme::paper(theme::OWN_BLOCKS[0][0])),
+            span(" packages ", theme::paper(theme::PACKAGE_BLOCKS[0][0])),
+            span(" runtime ", theme::paper(theme::RUNTIME_BLOCKS[0])),
             span(" GC, compile ", theme::paper(theme::ENGINE_BLOCK)),
         ],
         Palette::Tier if app.shown().split.tiers.sum() == 0.0 => {
             vec![faint("this profile does not record tiers")]
         }
         Palette::Tier => Vec::from(Tier::ALL.map(|tier| {
-            let (style, mark) = theme::tier_block(tier);
+            let (style, mark) = theme::tier_block(tier, 0);
             span(format!(" {mark}{} ", tier.label()), style)
         })),
     };

@@ -35,8 +35,12 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
         let width = panes.width * 2 / 5;
         let mut pane = take_right(&mut panes, width);
         take_right(&mut panes, 2);
-        canvas.heading(&mut pane, "History", "");
-        details::preview(canvas, pane, details::history(app, site.function));
+        canvas.heading(&mut pane, details::history_title(app, site.function), "");
+        details::preview(
+            canvas,
+            pane,
+            details::history(app, site.function, pane.width),
+        );
     }
     let width = panes.width / 2;
     let callers = take_left(&mut panes, width.saturating_sub(1));
@@ -57,18 +61,17 @@ pub(super) fn hot_columns(shown: &Analysis) -> [Column; 8] {
         Column::number("Deopts", 7)
             .needs_width(60)
             .only_if(shown.profile.deopts.is_some()),
-        Column::text("Function", 1),
-        Column::path("Location", 1).needs_width(50),
+        Column::text("Function", 6),
+        Column::path("Location", 5).needs_width(50),
     ]
 }
 
 pub(super) fn hot_row<'a>(shown: &'a Analysis, row: &FunctionRow) -> [Line<'a>; 8] {
     let profile = &shown.profile;
     let hottest = shown.functions.rows[0].self_weight;
-    let mut label = vec![name(profile, row.function)];
-    // A few inferred samples do not make the row an estimate.
-    if row.estimated > row.self_weight / 10.0 {
-        label.push(span(" ≈", theme::WARN));
+    let mut own = share(shown, row.self_weight);
+    if is_estimate(row) {
+        own.content.to_mut().insert(0, '≈');
     }
     let deopts = if row.deopts > 0 {
         row.deopts.to_string()
@@ -76,15 +79,20 @@ pub(super) fn hot_row<'a>(shown: &'a Analysis, row: &FunctionRow) -> [Line<'a>; 
         String::new()
     };
     [
-        share(shown, row.self_weight).into(),
+        own.into(),
         span(bar(row.self_weight / hottest, BAR_CELLS), theme::HOT).into(),
         faint(amount(shown, row.self_weight)).into(),
         share(shown, row.total).into(),
         tiers(&row.tiers),
         span(deopts, theme::WARN).into(),
-        label.into(),
+        name(profile, row.function).into(),
         location(profile, profile.site_of(row.function)).into(),
     ]
+}
+
+/// A few inferred samples do not make a row an estimate.
+pub(super) fn is_estimate(row: &FunctionRow) -> bool {
+    row.estimated > row.self_weight / 10.0
 }
 
 /// A weight as time where that is known, and otherwise in its own unit.

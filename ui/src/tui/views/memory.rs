@@ -37,8 +37,12 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
     canvas.heading(&mut area, "Garbage collector", "");
     let summary = wrap(&summary, area.width, theme::PLAIN);
     canvas.lines(take_top(&mut area, summary.len() as u16), summary);
-    if profile.meta.timed {
-        let height = area.height / if profile.allocations.is_some() { 4 } else { 2 };
+    if profile.meta.timed && profile.gc.is_some() {
+        let height = match (&profile.heap_sizes, &profile.allocations) {
+            (None, _) => 1,
+            (_, None) => (area.height * 2 / 3).min(area.height.saturating_sub(7)),
+            _ => area.height / 4,
+        };
         chart(canvas, app, take_top(&mut area, height + 2));
     }
 

@@ -7,6 +7,7 @@ mod details;
 mod diff;
 mod flame;
 mod functions;
+mod glossary;
 mod ics;
 mod memory;
 mod output;
@@ -86,6 +87,9 @@ pub(super) fn draw(app: &App, buffer: &mut Buffer) -> Screen {
     chrome::footer(canvas, app, footer);
     if !app.colour {
         for cell in &mut canvas.buffer.content {
+            if cell.symbol() == theme::BAR_CELL {
+                cell.set_symbol(theme::shade(cell.fg));
+            }
             cell.set_fg(Color::Reset).set_bg(Color::Reset);
         }
     }

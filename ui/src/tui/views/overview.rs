@@ -5,15 +5,19 @@ use std::ops::Range;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
-use tickscope_tick_processor::profile::{FunctionKind, Tier, Unit, Weight};
+use tickscope_tick_processor::profile::{Finding, FunctionKind, Tier, Unit, Weight};
 
 use super::canvas::{Canvas, cells, take_left, take_top};
-use super::functions::{hot_columns, hot_row};
+use super::functions::{hot_columns, hot_row, is_estimate};
 use super::table::{Column, Grid, mark_row};
-use super::text::{duration, faint, location, name, percent, span, stacked_bar, weight, wrap};
-use super::{theme, why_no_samples};
+use super::text::{
+    duration, faint, location, name, percent, prose, span, stacked_bar, weight, wrap,
+};
+use super::{syntax, theme, why_no_samples};
 use crate::tui::data::OverviewRow;
-use crate::tui::state::{App, Cursor};
+use crate::tui::state::{App, Cursor, Target};
+
+const QUOTED_LINES: usize = 2;
 
 pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
     let rows = &app.shown().overview.rows;
@@ -119,20 +123,46 @@ fn findings(canvas: &mut Canvas, app: &App, area: &mut Rect, count: usize) {
         .take(32)
         .map(|row| in_full(row, width).len())
         .max();
-    let mut text = take_top(area, cells(tallest.unwrap_or(0)).min(area.height * 2 / 5));
+    let quoted = if found > 0 { QUOTED_LINES } else { 0 };
+    let height = cells(tallest.unwrap_or(0) + quoted).min(area.height / 2);
+    let mut text = take_top(area, height);
     take_left(&mut text, INDENT);
     let mut lines = in_full(&rows[current], width);
     if lines.len() > usize::from(text.height) && text.height > 0 {
         lines[usize::from(text.height) - 1] = faint("… d shows the rest").into();
     }
-    canvas.lines(text, lines);
+    canvas.lines(take_top(&mut text, cells(lines.len())), lines);
+    if let OverviewRow::Finding(finding) = &rows[current] {
+        quotes(canvas, app, text, finding);
+    }
+}
+
+/// The line to change, and the dearest other line that pays for it.
+fn quotes(canvas: &mut Canvas, app: &App, area: Rect, finding: &Finding) {
+    let shown = app.shown();
+    let place = |site| location(&shown.profile, site);
+    let payer = (finding.payers.first()).filter(|&&site| place(site) != place(finding.cause));
+    let sites = Vec::from_iter([finding.cause].into_iter().chain(payer.copied()));
+    let Some(texts) = shown.quotes(&sites, &app.patience) else {
+        return;
+    };
+    let width = sites.iter().map(|&site| place(site).width()).max();
+    let quoted = ["cause ", "cost  "].into_iter().zip(sites).zip(&*texts);
+    let quoted = quoted.filter_map(|(row, text)| Some((row, text.as_ref()?)));
+    for (mut row, ((label, site), text)) in area.rows().zip(quoted) {
+        canvas.target(row, Target::Site(site));
+        canvas.at_left(&mut row, faint(label));
+        canvas.line(take_left(&mut row, cells(width.unwrap_or(0))), place(site));
+        canvas.at_left(&mut row, faint(" │ "));
+        canvas.line(row, syntax::highlight(text));
+    }
 }
 
 fn in_full(row: &OverviewRow, width: u16) -> Vec<Line<'static>> {
     match row {
         OverviewRow::Finding(finding) => [
-            wrap(&finding.message, width, theme::PLAIN),
-            wrap(&format!("→ {}", finding.fix), width, theme::GOOD),
+            prose(&finding.message, width, theme::PLAIN),
+            prose(&format!("→ {}", finding.fix), width, theme::GOOD),
         ]
         .concat(),
         // A short note is already whole in its row.
@@ -164,15 +194,12 @@ fn time_split(canvas: &mut Canvas, app: &App, area: &mut Rect) {
     canvas.heading(area, title, faint(facts.join(" · ")));
 
     let parts = parts(app);
-    let bar: Vec<_> = parts
-        .iter()
-        .map(|&(_, weight, style, shade)| (weight, style, shade))
-        .collect();
+    let bar = Vec::from_iter(parts.iter().map(|&(_, weight, style)| (weight, style)));
     canvas.line(take_top(area, 1), stacked_bar(&bar, area.width));
     let mut row = Rect::default();
-    for (label, weight, style, shade) in parts {
+    for (label, weight, style) in parts {
         let entry = Line::from(vec![
-            span(shade, style),
+            span(theme::BAR_CELL, style),
             format!(" {label} {}", percent(weight, total)).into(),
         ]);
         if entry.width() > usize::from(row.width) {
@@ -184,31 +211,14 @@ fn time_split(canvas: &mut Canvas, app: &App, area: &mut Rect) {
 }
 
 /// The tiers, and each kind of time that has none, dearest first.
-fn parts(app: &App) -> Vec<(&'static str, Weight, Style, &'static str)> {
+fn parts(app: &App) -> Vec<(&'static str, Weight, Style)> {
     let split = &app.shown().split;
-    let tiers = Tier::ALL.map(|tier| {
-        (
-            tier.label(),
-            split.tiers.get(tier),
-            theme::tier(tier).0,
-            theme::tier(tier).1,
-        )
-    });
+    let tiers = Tier::ALL.map(|tier| (tier.label(), split.tiers.get(tier), theme::tier(tier)));
     let code = split.of(FunctionKind::JavaScript) + split.of(FunctionKind::Wasm);
-    let kinds = split.kinds.iter().filter_map(|&(kind, weight)| {
-        let (style, shade) = match kind {
-            FunctionKind::JavaScript | FunctionKind::Wasm => return None,
-            FunctionKind::GarbageCollector => (theme::VIOLET, "▚"),
-            FunctionKind::Compile => (theme::HOT, "▞"),
-            FunctionKind::Builtin => (theme::ACCENT, "▄"),
-            FunctionKind::RegExp => (theme::WARN, "▀"),
-            FunctionKind::Native => (theme::FAINT, "▆"),
-            FunctionKind::Other => (theme::FAINT, "▂"),
-            FunctionKind::Unresolved => (theme::BAD, "?"),
-        };
-        Some((kind.label(), weight, style, shade))
-    });
-    let without_tier = ("javascript", code - split.tiers.sum(), theme::HOT, "█");
+    let kinds = (split.kinds.iter())
+        .filter(|(kind, _)| !matches!(kind, FunctionKind::JavaScript | FunctionKind::Wasm))
+        .map(|&(kind, weight)| (kind.label(), weight, theme::kind(kind)));
+    let without_tier = ("javascript", code - split.tiers.sum(), theme::UNTIERED);
     let mut parts: Vec<_> = tiers
         .into_iter()
         .chain([without_tier])
@@ -221,7 +231,12 @@ fn parts(app: &App) -> Vec<(&'static str, Weight, Style, &'static str)> {
 
 fn hottest(canvas: &mut Canvas, app: &App, mut area: Rect, positions: Range<usize>) {
     let shown = app.shown();
-    canvas.heading(&mut area, "Hottest functions", "");
+    let mut visible = shown.functions.rows.iter().take(usize::from(area.height));
+    let note = match visible.any(is_estimate) {
+        true => "≈ is partly inferred",
+        false => "",
+    };
+    canvas.heading(&mut area, "Hottest functions", faint(note));
     let grid = Grid::new(area, hot_columns(shown));
     grid.header(canvas, app, take_top(&mut area, 1));
     canvas.screen.page = area.height;

@@ -1,7 +1,6 @@
 //! The lists that open over a view: help, the thread picker, and details.
 
 use ratatui::layout::{Constraint, Margin, Rect};
-use ratatui::text::Line;
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use tickscope_tick_processor::profile::ThreadId;
 use unicode_width::UnicodeWidthStr;
@@ -54,7 +53,14 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, kind: Popup, body: Rect) {
     );
 
     let area = frame.inner(Margin::new(2, 1));
-    let window = app.popup_cursor.window(rows.len(), area.height);
+    // Where there is nothing to choose, the keys scroll instead of moving a cursor.
+    let has_cursor = rows.iter().any(|row| row.target.is_some());
+    let last_top = rows.len().saturating_sub(usize::from(area.height));
+    let top = app.popup_cursor.row.min(last_top);
+    let window = match has_cursor {
+        true => app.popup_cursor.window(rows.len(), area.height),
+        false => top..rows.len().min(top + usize::from(area.height)),
+    };
     scrollbar(
         canvas,
         Rect {
@@ -66,14 +72,17 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, kind: Popup, body: Rect) {
         rows.len(),
     );
     for (cells, index) in area.rows().zip(window) {
-        canvas.line(cells, rows[index].line.clone());
-        canvas.target(cells, Target::PopupRow(index));
-        if index == app.popup_cursor.row {
+        rows[index].draw(canvas, cells);
+        if has_cursor {
+            canvas.target(cells, Target::PopupRow(index));
+        }
+        if has_cursor && index == app.popup_cursor.row {
             canvas.highlight(cells, theme::SELECTED);
         }
     }
     canvas.screen.page = area.height;
-    canvas.screen.popup_rows = rows.into_iter().map(|row| row.target).collect();
+    let stops = if has_cursor { rows.len() } else { last_top + 1 };
+    canvas.screen.popup_rows = rows.into_iter().map(|row| row.target).take(stops).collect();
 }
 
 fn help() -> Vec<Row<'static>> {
@@ -124,10 +133,10 @@ fn threads(app: &App) -> Vec<Row<'_>> {
             _ => "[-]",
         };
         let share = faint(format!(" {:>6}  ", percent(weight(ids), whole)));
-        Row {
-            line: Line::from(vec![tick.into(), share, label.into()]),
-            target: Some(Target::Threads(choice)),
-        }
+        Row::choosing(
+            Target::Threads(choice),
+            vec![tick.into(), share, label.into()],
+        )
     };
     let mut rows = vec![row(&all, "everything".to_owned(), None)];
     for ids in processes {

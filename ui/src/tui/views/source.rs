@@ -48,7 +48,7 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
     }
 
     let row = app.source_row(&listing);
-    let height = (area.height / 4).min(6);
+    let height = (area.height / 3).min(8);
     let mut notes = take_bottom(&mut area, height);
     if app.source.bytecode {
         let width = area.width * 2 / 5;
@@ -65,7 +65,11 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
         &format!("Line {line}{}", owner.unwrap_or_default()),
         "",
     );
-    details::preview(canvas, notes, details::line(app, &listing, line));
+    details::preview(
+        canvas,
+        notes,
+        details::line(app, &listing, line, notes.width),
+    );
 }
 
 fn lines(canvas: &mut Canvas, app: &App, listing: &Listing, mut area: Rect, site: Site) {
@@ -167,6 +171,9 @@ fn margin_marks(app: &App, margin: &Margin) -> Line<'static> {
             if margin.ics.is_empty() { "deopt" } else { "+d" },
             theme::HOT,
         ));
+    }
+    if margin.is_cause && marks.len() == 1 {
+        marks.push(span("cause", theme::BAD.patch(theme::BOLD)));
     }
     marks.into()
 }

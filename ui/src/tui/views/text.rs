@@ -30,6 +30,25 @@ pub(super) fn wrap(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
         .collect()
 }
 
+/// As [`wrap`], for sentences in which backticks mark code.
+pub(super) fn prose(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
+    let mut lines = wrap(text, width, style);
+    if !text.matches('`').count().is_multiple_of(2) {
+        return lines;
+    }
+    let mut is_code = false;
+    for line in &mut lines {
+        let text = line.to_string();
+        let parts = text.split('`').enumerate().map(|(index, part)| {
+            is_code ^= index > 0;
+            let weight = if is_code { theme::BOLD } else { theme::PLAIN };
+            span(part.to_owned(), style.patch(weight))
+        });
+        *line = parts.collect();
+    }
+    lines
+}
+
 /// A count with its noun, such as `1 deopt` or `3 deopts`.
 pub(super) fn counted(count: usize, noun: &str) -> String {
     text::count(count as u64, noun, &format!("{noun}s"))
@@ -37,6 +56,21 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
 
 pub(super) fn duration(nanos: Nanos) -> String {
     text::duration(nanos as f64)
+}
+
+/// A moment on a time axis, without the digits that say nothing: `0`, `1.5 s`.
+pub(super) fn moment(nanos: Nanos) -> String {
+    let text = duration(nanos);
+    match text.split_once(' ') {
+        _ if nanos == 0 => "0".to_owned(),
+        Some((number, unit)) if number.contains('.') => {
+            format!(
+                "{} {unit}",
+                number.trim_end_matches('0').trim_end_matches('.')
+            )
+        }
+        _ => text,
+    }
 }
 
 /// A weight with its unit, and as time too where that is known: `1204 samples, 1.20 s`.
@@ -70,11 +104,10 @@ pub(super) fn share(shown: &Analysis, weight: Weight) -> Span<'static> {
     span(percent(weight, shown.selection.total()), style)
 }
 
-/// A bar of eighths of cells. Anything above nothing shows.
+/// A line as long as a part of `width`, in half cells. Anything above nothing shows.
 pub(super) fn bar(fraction: f64, width: u16) -> String {
-    const PARTS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-    let eighths = (fraction.clamp(0.0, 1.0) * f64::from(width) * 8.0).ceil() as usize;
-    "█".repeat(eighths / 8) + PARTS[eighths % 8]
+    let halves = (fraction.clamp(0.0, 1.0) * f64::from(width) * 2.0).ceil() as usize;
+    "━".repeat(halves / 2) + &"╸".repeat(halves % 2)
 }
 
 /// One cell of a column chart. Anything above nothing shows.
@@ -85,14 +118,14 @@ pub(super) fn level(fraction: f32) -> &'static str {
 }
 
 /// A bar `width` cells long, shared between parts by their weights.
-pub(super) fn stacked_bar(parts: &[(Weight, Style, &str)], width: u16) -> Vec<Span<'static>> {
+pub(super) fn stacked_bar(parts: &[(Weight, Style)], width: u16) -> Vec<Span<'static>> {
     let total: Weight = parts.iter().map(|part| part.0).sum();
     let (mut sum, mut drawn) = (0.0, 0);
-    let spans = parts.iter().map(|&(weight, style, shade)| {
+    let spans = parts.iter().map(|&(weight, style)| {
         sum += weight;
         let end = (sum / total * f64::from(width)).round() as usize;
         span(
-            shade.repeat(end - std::mem::replace(&mut drawn, end)),
+            theme::BAR_CELL.repeat(end - std::mem::replace(&mut drawn, end)),
             style,
         )
     });
@@ -104,7 +137,7 @@ pub(super) fn tiers(split: &TierSplit) -> Line<'static> {
     let Some(main) = split.dominant() else {
         return Line::default();
     };
-    let parts = Tier::ALL.map(|tier| (split.get(tier), theme::tier(tier).0, theme::tier(tier).1));
+    let parts = Tier::ALL.map(|tier| (split.get(tier), theme::tier(tier)));
     let mut spans = stacked_bar(&parts, 5);
     let name = match main {
         Tier::Interpreted => " int",
@@ -112,7 +145,7 @@ pub(super) fn tiers(split: &TierSplit) -> Line<'static> {
         Tier::MidTier => " mid",
         Tier::Optimized => " opt",
     };
-    spans.push(span(name, theme::tier(main).0));
+    spans.push(span(name, theme::tier(main)));
     spans.into()
 }
 
@@ -160,5 +193,7 @@ pub(super) fn tail(text: &str, width: u16) -> String {
     }
     let starts = text.char_indices().rev().map(|(at, _)| at);
     let start = starts.take_while(|&at| text[at..].width() < width).last();
-    format!("…{}", &text[start.unwrap_or(text.len())..])
+    let end = &text[start.unwrap_or(text.len())..];
+    // Half a folder's name is only noise.
+    format!("…{}", &end[end.find('/').unwrap_or(0)..])
 }

@@ -20,6 +20,7 @@ pub(super) const fn paper(index: u8) -> Style {
 pub(super) const PLAIN: Style = Style::new();
 pub(super) const BOLD: Style = Style::new().add_modifier(Modifier::BOLD);
 pub(super) const FAINT: Style = ink(244);
+pub(super) const FAINT_ON_PAPER: Style = ink(239);
 pub(super) const ACCENT: Style = ink(32);
 pub(super) const HEADING: Style = ACCENT.add_modifier(Modifier::BOLD);
 pub(super) const HOT: Style = ink(166);
@@ -33,24 +34,57 @@ pub(super) const MATCH: Style = paper(213).add_modifier(Modifier::UNDERLINED);
 pub(super) const MUTED: Style = paper(252);
 pub(super) const FILTER: Style = paper(222).add_modifier(Modifier::BOLD);
 
-/// A tier's colour, and the shade that tells it apart without colour.
-pub(super) fn tier(tier: Tier) -> (Style, &'static str) {
+/// One cell of a bar whose parts are told apart by colour.
+pub(super) const BAR_CELL: &str = "■";
+
+/// JavaScript whose tier is unknown.
+pub(super) const UNTIERED: Style = ink(71);
+
+pub(super) fn tier(tier: Tier) -> Style {
     match tier {
-        Tier::Interpreted => (BAD, "░"),
-        Tier::Baseline => (WARN, "▒"),
-        Tier::MidTier => (ACCENT, "▓"),
-        Tier::Optimized => (GOOD, "█"),
+        Tier::Interpreted => BAD,
+        Tier::Baseline => WARN,
+        Tier::MidTier => ACCENT,
+        Tier::Optimized => GOOD,
     }
 }
 
-/// A tier's colour in a flame graph, and V8's mark for it.
-pub(super) fn tier_block(tier: Tier) -> (Style, &'static str) {
-    match tier {
-        Tier::Interpreted => (paper(217), "~"),
-        Tier::Baseline => (paper(222), "^"),
-        Tier::MidTier => (paper(152), "+"),
-        Tier::Optimized => (paper(114), "*"),
+pub(super) fn kind(kind: FunctionKind) -> Style {
+    match kind {
+        FunctionKind::JavaScript | FunctionKind::Wasm => UNTIERED,
+        FunctionKind::GarbageCollector => VIOLET,
+        FunctionKind::Compile => HOT,
+        FunctionKind::Builtin => ink(37),
+        FunctionKind::RegExp => ink(170),
+        FunctionKind::Native => ink(67),
+        FunctionKind::Other => FAINT,
+        FunctionKind::Unresolved => ink(131),
     }
+}
+
+/// What stands for a [`BAR_CELL`] of some colour where there are no colours.
+pub(super) fn shade(colour: Color) -> &'static str {
+    let tiers = Tier::ALL.map(tier).into_iter().zip(["░", "▒", "▓", "█"]);
+    let shades = ["#", "#", "▀", "▄", "▆", "▚", "▞", "▂", "?"];
+    let mut all = tiers.chain(FunctionKind::ALL.map(kind).into_iter().zip(shades));
+    let found = all.find(|(style, _)| style.fg == Some(colour));
+    found.map_or(BAR_CELL, |(_, shade)| shade)
+}
+
+/// Rows of a flame graph take two shades in turn, or they would run together.
+fn striped(shades: [u8; 2], depth: u32) -> Style {
+    paper(shades[depth as usize % 2])
+}
+
+/// A tier's colour in a flame graph, and V8's mark for it.
+pub(super) fn tier_block(tier: Tier, depth: u32) -> (Style, &'static str) {
+    let (shades, mark) = match tier {
+        Tier::Interpreted => ([217, 210], "~"),
+        Tier::Baseline => ([222, 221], "^"),
+        Tier::MidTier => ([153, 117], "+"),
+        Tier::Optimized => ([114, 78], "*"),
+    };
+    (striped(shades, depth), mark)
 }
 
 pub(super) fn ic_state(state: IcState) -> Style {
@@ -61,28 +95,32 @@ pub(super) fn ic_state(state: IcState) -> Style {
     }
 }
 
-pub(super) const OWN_BLOCKS: [u8; 4] = [215, 216, 221, 222];
-pub(super) const PACKAGE_BLOCKS: [u8; 6] = [151, 117, 150, 116, 147, 115];
+pub(super) const OWN_BLOCKS: [[u8; 2]; 3] = [[215, 222], [216, 221], [209, 223]];
+pub(super) const PACKAGE_BLOCKS: [[u8; 2]; 5] =
+    [[151, 115], [153, 117], [150, 114], [152, 116], [189, 147]];
 /// A small change, and a large one.
 pub(super) const GROWN_BLOCKS: [u8; 2] = [224, 210];
 pub(super) const SHRUNK_BLOCKS: [u8; 2] = [153, 75];
-pub(super) const RUNTIME_BLOCK: u8 = 250;
+pub(super) const RUNTIME_BLOCKS: [u8; 2] = [250, 248];
 pub(super) const ENGINE_BLOCK: u8 = 181;
 
 /// Warm for the user's code, a cool colour for each package, and grey for the runtime.
-pub(super) fn package_block(profile: &Profile, function: FunctionId) -> Style {
-    let pick = |shades: &[u8], name: &str| {
+pub(super) fn package_block(profile: &Profile, function: FunctionId, depth: u32) -> Style {
+    let pick = |shades: &[[u8; 2]], name: &str| {
         shades[(FxBuildHasher.hash_one(name) >> 16) as usize % shades.len()]
     };
     let row = &profile.functions[function];
-    paper(match (row.kind, profile.script_of(function)) {
-        (FunctionKind::GarbageCollector | FunctionKind::Compile, _) => ENGINE_BLOCK,
+    let shades = match (row.kind, profile.script_of(function)) {
+        (FunctionKind::GarbageCollector | FunctionKind::Compile, _) => [ENGINE_BLOCK; 2],
         (_, Some(script)) if script.origin == Origin::Dependency => {
             pick(&PACKAGE_BLOCKS, script.package().unwrap_or_default())
         }
         // Formats without paths have nothing else to tell functions apart by.
-        (FunctionKind::JavaScript, None) => pick(&OWN_BLOCKS, &row.name),
+        (FunctionKind::JavaScript | FunctionKind::Other, None) if !row.name.starts_with('(') => {
+            pick(&OWN_BLOCKS, &row.name)
+        }
         _ if profile.is_own(function) => pick(&OWN_BLOCKS, &row.name),
-        _ => RUNTIME_BLOCK,
-    })
+        _ => RUNTIME_BLOCKS,
+    };
+    striped(shades, depth)
 }

@@ -7,7 +7,7 @@ use tickscope_tick_processor::profile::{MarkKind, ThreadId};
 use super::canvas::{Canvas, cells, take_left, take_right, take_top};
 use super::functions::{hot_columns, hot_row};
 use super::table::{self, Column, Grid};
-use super::text::{counted, duration, faint, level, percent, span};
+use super::text::{counted, duration, faint, level, moment, percent, span};
 use super::{theme, why_no_samples};
 use crate::tui::data::Lane;
 use crate::tui::state::{App, Target};
@@ -76,7 +76,7 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
             width: ruler.width.min(LABEL_CELLS - 1),
             ..ruler
         },
-        span(duration(app.playhead.at), theme::BOLD),
+        span(moment(app.playhead.at), theme::BOLD),
     );
     if !plot.is_empty() {
         let x = plot.x + shown.timeline.column_at(app.playhead.at, columns);
@@ -161,7 +161,7 @@ fn cpu(canvas: &mut Canvas, app: &App, row: Rect, threads: &[ThreadId], peak: Op
     let busy = timeline.columns(Lane::Cpu, threads, row.width);
     let collecting = timeline.columns(Lane::GcSamples, threads, row.width);
     let peak = peak.unwrap_or_else(|| busy.iter().copied().fold(0.0, f32::max));
-    let full = timeline.full_scale(&app.shown().profile, peak);
+    let full = timeline.full_scale(&app.shown().profile, peak, threads.len());
     let spans = busy.iter().zip(collecting).map(|(&busy, collecting)| {
         // Stop short of a full cell, which would merge with the row above.
         span(
@@ -200,11 +200,7 @@ pub(super) fn axis(canvas: &mut Canvas, app: &App, row: Rect) {
     for time in (0..timeline.duration).step_by(step as usize) {
         let mut rest = row;
         take_left(&mut rest, timeline.column_at(time, row.width));
-        let label = if time == 0 {
-            "▏0".to_owned()
-        } else {
-            format!("▏{}", duration(time))
-        };
+        let label = format!("▏{}", moment(time));
         if cells(label.chars().count()) <= rest.width {
             canvas.line(rest, faint(label));
         }

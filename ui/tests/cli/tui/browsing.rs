@@ -61,6 +61,51 @@ fn zooming_fills_the_width_and_hides_the_rest() {
 }
 
 #[test]
+fn the_runtimes_own_calls_are_folded_until_they_are_asked_for() {
+    let stacks = "run (node:main:1);load (node:cjs:1);wrap (node:cjs:9);main (a.js:1) 90\n\
+                  run (node:main:1);load (node:cjs:1);stat (node:fs:1) 10\n";
+    let profile = tickscope_tick_processor::import::read("", stacks.as_bytes()).unwrap();
+    Ui::new(profile.clone())
+        .keys("2jj")
+        .shows(&["▏main a.js:1", "▏stat"])
+        .shows(&["Depth 2, runtime folded"])
+        .lacks("▏load")
+        .keys("u")
+        .shows(&["Depth 4 ─"])
+        .keys("ku")
+        .lacks("▏wrap")
+        .keys("/wrap\n")
+        .shows(&["▏wrap"]);
+    Ui::new(profile).keys("3/load\n⎋2").shows(&["▏load"]);
+}
+
+#[test]
+fn a_finding_quotes_its_lines_and_a_click_goes_there() {
+    Ui::new(shop::profile())
+        .shows(&["total reads price from 2 shapes"])
+        .shows(&["cause", "cart.js:5", "return { price: 1"])
+        .click("item.price")
+        .is_on(&["mega+d", "9", "item.price"])
+        .shows(&["cause", "5", "return { price: 1"]);
+}
+
+#[test]
+fn a_function_that_only_calls_opens_at_its_dearest_call() {
+    Ui::new(shop::profile())
+        .keys("3/main\n\n")
+        .is_on(&["90.0%", "2", "total(parse(input))"]);
+}
+
+#[test]
+fn the_engines_terms_are_explained() {
+    Ui::new(shop::profile())
+        .keys("5")
+        .shows(&["An object had another shape"])
+        .keys("3/garbage\n\n")
+        .shows(&["The collector, freeing memory"]);
+}
+
+#[test]
 fn the_inverted_graph_starts_from_self_time() {
     Ui::new(shop::profile())
         .keys("2ij")
