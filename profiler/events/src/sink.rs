@@ -9,6 +9,11 @@ use crate::{Address, Event, VmState};
 pub trait EventSink: Send {
     /// Records that `event` has just happened. Report code before it can run.
     fn emit(&mut self, event: Event);
+
+    /// Records a mark or a module, which can be reported after the fact, as `age` old.
+    fn emit_past(&mut self, _age: std::time::Duration, event: Event) {
+        self.emit(event);
+    }
 }
 
 /// Takes one thread's ticks.

@@ -66,6 +66,11 @@ impl EventSink for EventQueue {
     fn emit(&mut self, event: Event) {
         self.records.push(self.thread, self.clock.now(), event);
     }
+
+    fn emit_past(&mut self, age: Duration, event: Event) {
+        let time = self.clock.now().0.saturating_sub(age.as_nanos() as u64);
+        self.records.push(self.thread, Time(time), event);
+    }
 }
 
 /// Takes the ticks of an engine's thread, from a signal handler if need be.

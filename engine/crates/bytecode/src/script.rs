@@ -131,6 +131,11 @@ pub trait CompiledScript {
 
     /// Functions may be asked for in any order. It uses at most 1 MiB of native stack.
     fn function(&self, id: FunctionId) -> Result<FunctionTemplate, CompileError>;
+
+    /// The function's serialised template, if it comes from a code cache or a snapshot.
+    fn saved(&self, _id: FunctionId) -> Option<&[u8]> {
+        None
+    }
 }
 
 /// The VM's only view of the parser and the bytecode generator.

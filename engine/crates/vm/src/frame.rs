@@ -4,7 +4,7 @@
 use std::sync::atomic::Ordering;
 
 use crate::heap::{Mapping, ValueArray};
-use crate::{Function, FunctionInfo, IntoKey, Intrinsic, Realm, Value, Vm, name};
+use crate::{Function, FunctionInfo, IntoKey, Intrinsic, Realm, Script, Value, Vm, name};
 
 /// What every tier pushes. Native and optimised functions keep it on the native stack.
 #[derive(Clone, Copy)]
@@ -17,6 +17,23 @@ pub struct Frame {
     pub pc: *const u8,
     pub callee: Function,
     pub info: FunctionInfo,
+}
+
+impl Frame {
+    /// Whether it is a detail of some function of the host that the program called. Stack traces
+    /// and samples leave it out, so that they show such a call as one frame, like a built-in.
+    pub fn is_inside_host(&self) -> bool {
+        /// More natives in a row than the host ever has between two of its own frames.
+        const REACH: usize = 4;
+        // SAFETY: each frame's caller outlives it.
+        let outwards = std::iter::successors(Some(self), |frame| unsafe { frame.caller.as_ref() });
+        let mut callers = outwards
+            .skip(1)
+            .take(REACH)
+            .filter_map(|frame| frame.info.script());
+        self.info.script().is_none_or(Script::is_host)
+            && callers.next().is_some_and(Script::is_host)
+    }
 }
 
 /// Interpreted frames, one after another.
@@ -188,9 +205,18 @@ impl Vm {
                 .position(|frame| frame.info == function.info());
             depth.map_or(usize::MAX, |depth| depth + 1)
         });
-        let values: Vec<Value> = (self.stack_frames().skip(skipped).take(limit as usize))
-            .flat_map(|frame| [frame.info.into(), frame.offset.into()])
-            .collect();
+        let values: Vec<Value> = (self
+            .frames()
+            .skip(skipped)
+            .filter(|frame| !frame.is_inside_host()))
+        .take(limit as usize)
+        .flat_map(|frame| {
+            [
+                frame.info.into(),
+                frame.info.offset_of(frame.pc).unwrap_or(0).into(),
+            ]
+        })
+        .collect();
         ValueArray::from_values(&mut self.heap, &values)
     }
 }

@@ -58,7 +58,7 @@ impl Vm {
         self.shared.enter_state(previous_state);
     }
 
-    fn finish_collection(&mut self, cycle: Cycle) -> CollectionKind {
+    pub(crate) fn finish_collection(&mut self, cycle: Cycle) -> CollectionKind {
         let is_major = cycle == Cycle::Major;
         self.interned.sweep(&self.heap, is_major);
         if is_major {

@@ -31,6 +31,7 @@ mod realm;
 mod runtime;
 mod script;
 mod shared;
+pub mod snapshot;
 mod string;
 mod tiering;
 mod value;

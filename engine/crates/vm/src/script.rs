@@ -43,6 +43,11 @@ impl ScriptData {
         Ok(template)
     }
 
+    /// The functions that have been compiled.
+    pub fn templates(&self) -> Vec<(FunctionId, Rc<FunctionTemplate>)> {
+        self.templates.borrow().clone().into_iter().collect()
+    }
+
     pub fn line_column(&self, position: u32) -> LineColumn {
         let text = &*self.source.text;
         let starts = self.line_starts.get_or_init(|| {
@@ -94,6 +99,8 @@ heap_struct! {
         /// The module that it is the code of, or whatever else the host resolves imports against.
         /// Evaluated code has that of its caller.
         pub owner: Option<Value>,
+        /// It is the host's own; see [`Frame::is_inside_host`](crate::Frame::is_inside_host).
+        pub is_host: bool,
     }
 }
 
@@ -114,13 +121,18 @@ impl Script {
             realm: vm.realm(),
             serial,
             owner: None,
+            is_host: false,
         };
         let script = Self::create(&mut vm.heap, fields);
-        // The tree and the bytecode take a few times the size of the source.
-        let bytes = 3 * data.source.text.len() + 512;
-        script.set_external(vm.heap.attach(script, Rc::new(data), bytes));
+        script.attach(vm, data);
         vm.report_script(script);
         script
+    }
+
+    pub(crate) fn attach(self, vm: &mut Vm, data: ScriptData) {
+        // The tree and the bytecode take a few times the size of the source.
+        let bytes = 3 * data.source.text.len() + 512;
+        self.set_external(vm.heap.attach(self, Rc::new(data), bytes));
     }
 
     pub fn data(self, vm: &Vm) -> Rc<ScriptData> {

@@ -44,6 +44,11 @@ pub struct Options {
 impl Options {
     /// The heap's address range must hold a heap at its limit, with its garbage.
     pub const LARGEST_HEAP_LIMIT: usize = 12 << 30;
+
+    pub(crate) fn new_heap(&self) -> std::io::Result<Heap> {
+        let limit = self.heap_limit.min(Self::LARGEST_HEAP_LIMIT);
+        Heap::new(Arc::default(), limit, self.gc_stress)
+    }
 }
 
 impl Default for Options {
@@ -114,18 +119,30 @@ impl Vm {
         compiler: Rc<dyn Compiler>,
         families: &[&'static Family],
     ) -> std::io::Result<Box<Self>> {
-        let shared = Arc::new(Shared::default());
-        let heap_limit = options.heap_limit.min(Options::LARGEST_HEAP_LIMIT);
-        let mut heap = Heap::new(shared.clone(), heap_limit, options.gc_stress)?;
+        let mut heap = options.new_heap()?;
         let mut interned = InternTable::new();
         let roots = VmRoots::first(&mut heap, &mut interned);
+        let mut vm = Self::assemble(options, compiler, families, heap, roots, interned)?;
+        vm.bootstrap();
+        Ok(vm)
+    }
+
+    /// A VM around a heap that is new or restored.
+    pub(crate) fn assemble(
+        options: Options,
+        compiler: Rc<dyn Compiler>,
+        families: &[&'static Family],
+        heap: Heap,
+        roots: VmRoots,
+        interned: InternTable,
+    ) -> std::io::Result<Box<Self>> {
         let native_stack = NativeStack::current();
         let allowed = stack_pointer().saturating_sub(options.stack_size);
-        let mut vm = Box::new(Self {
+        Ok(Box::new(Self {
             steps: NARROW,
             optimizer: None,
             stack: VmStack::new()?,
-            shared,
+            shared: heap.shared.clone(),
             native_stack_limit: allowed.max(native_stack.low + STACK_MARGIN),
             roots,
             exception: None,
@@ -142,9 +159,7 @@ impl Vm {
             extensions: FxHashMap::default(),
             options,
             heap,
-        });
-        vm.bootstrap();
-        Ok(vm)
+        }))
     }
 
     fn bootstrap(&mut self) {
@@ -180,6 +195,10 @@ impl Vm {
 
     pub fn options(&self) -> &Options {
         &self.options
+    }
+
+    pub fn compiler(&self) -> Rc<dyn Compiler> {
+        self.compiler.clone()
     }
 
     pub fn interrupt_handle(&self) -> InterruptHandle {

@@ -36,15 +36,8 @@ impl FunctionInfo {
         for (index, constant) in template.constants.iter().enumerate() {
             constants.set(index, instantiate(vm, script, constant)?);
         }
-        let caches = InlineCaches::new(&mut vm.heap, template.slots.len());
-        for (slot, name) in template.slots.iter().enumerate() {
-            caches.site(slot).strict.set(self.strict());
-            if let Some(name) = name.and_then(|name| constants.get(name.index())?.as_string()) {
-                caches.site(slot).set_key(name.into_key(vm));
-            }
-        }
         self.set_constants(Some(constants));
-        self.set_caches(Some(caches));
+        self.start_feedback(vm, &template);
         if !template.jump_tables.is_empty() {
             self.set_jump_tables(Some(Bytes::from_u32s(
                 &mut vm.heap,
@@ -56,7 +49,6 @@ impl FunctionInfo {
         self.set_has_handlers(!template.handlers.is_empty());
         self.set_budget(vm.options.first_budget);
         self.set_arguments_mode(template.arguments);
-        self.set_bytecode(Some(Bytes::from_slice(&mut vm.heap, &template.bytecode)));
         self.set_call_mode(self.interpreted_call_mode());
         vm.report_code(self);
         if !vm.options.lazy {
@@ -70,6 +62,27 @@ impl FunctionInfo {
             }
         }
         Ok(())
+    }
+
+    /// Gives it empty caches, and bytecode without hints.
+    fn start_feedback(self, vm: &mut Vm, template: &FunctionTemplate) {
+        let caches = InlineCaches::new(&mut vm.heap, template.slots.len());
+        for (slot, name) in template.slots.iter().enumerate() {
+            caches.site(slot).strict.set(self.strict());
+            if let Some(name) = name.and_then(|name| self.constant(name)?.as_string()) {
+                caches.site(slot).set_key(name.into_key(vm));
+            }
+        }
+        self.set_caches(Some(caches));
+        self.set_bytecode(Some(Bytes::from_slice(&mut vm.heap, &template.bytecode)));
+    }
+
+    /// For a snapshot: makes a function that is not running as it was when it was compiled.
+    pub(crate) fn forget_feedback(self, vm: &mut Vm) {
+        if self.bytecode().is_some() {
+            self.start_feedback(vm, &self.template(vm));
+            self.set_call_mode(self.interpreted_call_mode());
+        }
     }
 
     /// The call mode of a compiled function that has no optimised code.

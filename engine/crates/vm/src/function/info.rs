@@ -188,6 +188,19 @@ impl FunctionInfo {
         info
     }
 
+    /// After a snapshot is loaded: fills in what belongs to this process.
+    pub(crate) fn link(self, options: &crate::Options, native: Option<&'static Native>) {
+        self.set_native_function(Foreign(native));
+        self.set_entry(if native.is_some() {
+            native_entry
+        } else {
+            interpreter_entry
+        });
+        if self.bytecode().is_some() {
+            self.set_budget(options.first_budget);
+        }
+    }
+
     pub fn id(self) -> FunctionId {
         FunctionId(self.id_in_script())
     }

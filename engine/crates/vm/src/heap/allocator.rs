@@ -32,7 +32,7 @@ pub struct FreeRun {
     pub limit: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(super) enum Block {
     /// `dirty` if it may hold old contents, and so is resident.
     Free {
@@ -280,6 +280,14 @@ impl Heap {
                 self.reclaim_block(block as usize);
             }
         }
+    }
+
+    /// Takes over blocks whose cells have been restored and marked.
+    pub(super) fn adopt_blocks(&mut self, blocks: Vec<Block>) {
+        self.allocator.blocks = blocks;
+        self.reclaim_blocks(true);
+        // Allocating between their cells would zero, and so touch, the pages after them.
+        self.allocator.partial.iter_mut().for_each(Vec::clear);
     }
 
     fn reclaim_block(&mut self, block: usize) {

@@ -15,6 +15,7 @@ mod arrays;
 mod cell;
 mod collector;
 mod external;
+mod image;
 mod list;
 mod marker;
 mod region;
@@ -28,6 +29,7 @@ pub use cell::{CellKind, Ptr};
 pub(crate) use collector::{Cycle, Progress};
 pub use collector::{GcStress, HeapStatistics};
 pub use external::External;
+pub(crate) use image::BlockImage;
 pub use list::List;
 pub(crate) use region::Mapping;
 pub use roots::Root;
@@ -48,7 +50,7 @@ pub struct Heap {
     pacing: Pacing,
     externals: Externals,
     roots: RootSet,
-    shared: Arc<Shared>,
+    pub(crate) shared: Arc<Shared>,
     region: Region,
 }
 

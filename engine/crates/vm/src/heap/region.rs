@@ -148,6 +148,15 @@ impl Region {
         self.base + block * BLOCK_SIZE
     }
 
+    /// Commits memory that is about to be written, which is cheaper than a fault for each page.
+    pub(super) fn populate(&self, _block_start: usize, _size: usize) {
+        #[cfg(target_os = "linux")]
+        if _size > 4096 {
+            // SAFETY: it changes no contents. Where it fails, the pages are faulted in as usual.
+            unsafe { libc::madvise(_block_start as *mut _, _size, libc::MADV_POPULATE_WRITE) };
+        }
+    }
+
     /// Zeroes free memory.
     pub(super) fn zero(&self, start: usize, size: usize) {
         assert!(start >= self.base && start + size <= self.base + HEAP_SIZE);

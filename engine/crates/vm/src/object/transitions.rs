@@ -41,6 +41,59 @@ impl Transitions {
         shape
     }
 
+    /// The whole table, for a snapshot: each edge's variant and fields, and then its shape.
+    pub(crate) fn records(&self) -> impl Iterator<Item = [u32; 5]> {
+        self.0.iter().map(|(&edge, &shape)| match edge {
+            Edge::Root {
+                prototype,
+                kind,
+                capacity,
+            } => [0, prototype, kind as u32, capacity.into(), shape],
+            Edge::Add {
+                from,
+                key,
+                attributes,
+            } => [1, from, key, attributes.into(), shape],
+            Edge::Restrict { from, level } => {
+                let is_frozen = level == Some(Integrity::Frozen);
+                [2, from, level.is_some().into(), is_frozen.into(), shape]
+            }
+        })
+    }
+
+    /// # Safety
+    /// The records must come from [`Self::records`], and their shapes be in the VM's heap.
+    pub(crate) unsafe fn from_records(records: impl Iterator<Item = [u32; 5]>) -> Self {
+        let entry = |[variant, from, second, third, shape]: [u32; 5]| {
+            let edge = match variant {
+                0 => Edge::Root {
+                    prototype: from,
+                    // SAFETY: it came from a `CellKind`.
+                    kind: unsafe { crate::heap::Word::from_word(second.into()) },
+                    capacity: third as u16,
+                },
+                1 => Edge::Add {
+                    from,
+                    key: second,
+                    attributes: third as u8,
+                },
+                _ => {
+                    let level = if third == 0 {
+                        Integrity::Sealed
+                    } else {
+                        Integrity::Frozen
+                    };
+                    Edge::Restrict {
+                        from,
+                        level: (second != 0).then_some(level),
+                    }
+                }
+            };
+            (edge, shape)
+        };
+        Self(records.map(entry).collect())
+    }
+
     /// For the end of a major collection.
     pub(crate) fn sweep(&mut self, heap: &Heap) {
         self.0.retain(|_, shape| heap.survives(*shape));

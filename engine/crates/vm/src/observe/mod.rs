@@ -55,6 +55,13 @@ impl Vm {
         }
     }
 
+    /// As [`Vm::emit`], for an event that happened `age` ago.
+    pub fn emit_past(&mut self, age: Duration, event: Event) {
+        if let Some(observer) = &mut self.observer {
+            observer.sink.emit_past(age, event);
+        }
+    }
+
     /// Runs `report` if anything listens, and counts its time as the cost of profiling.
     #[inline(always)]
     pub fn if_observed(&mut self, report: impl FnOnce(&mut Self)) {

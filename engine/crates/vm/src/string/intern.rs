@@ -32,6 +32,22 @@ impl InternTable {
         }
     }
 
+    /// The whole table, for a snapshot.
+    pub(crate) fn records(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.entries.iter().map(|entry| [entry.hash, entry.string])
+    }
+
+    pub(crate) fn from_records(records: impl Iterator<Item = [u32; 2]>) -> Self {
+        let entries: Vec<_> = records
+            .map(|[hash, string]| Entry { hash, string })
+            .collect();
+        Self {
+            occupied: entries.iter().filter(|entry| entry.string != EMPTY).count(),
+            entries,
+            young: Vec::new(),
+        }
+    }
+
     /// The first entry from `hash` on that is empty or satisfies `wanted`.
     #[inline]
     fn probe(&self, hash: u32, wanted: impl Fn(Entry) -> bool) -> usize {

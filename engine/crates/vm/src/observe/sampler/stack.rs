@@ -98,7 +98,9 @@ pub(super) fn walk(
         frame.caller.as_ref()
     });
     let mut frames = frames.filter(|frame| !frame.pc.is_null()).peekable();
-    let helper = frames.peek().and_then(|frame| Helper::running_in(frame));
+    let innermost = frames.peek().filter(|frame| !frame.is_inside_host());
+    let helper = innermost.and_then(|frame| Helper::running_in(frame));
+    let frames = frames.filter(|frame| !frame.is_inside_host());
     let mut all = helper
         .map(Helper::address)
         .into_iter()

@@ -1,0 +1,87 @@
+//! From a snapshot to a VM.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use tickscope_bytecode::{Compiler, SourceInput};
+
+use super::{Blob, Contents, Error, Flaw, SavedCode, SavedScript, Snapshot, native_table, records};
+use crate::heap::{Heap, HeapType, Ptr};
+use crate::object::Transitions;
+use crate::string::InternTable;
+use crate::{Family, FunctionInfo, Options, Script, ScriptData, Vm};
+
+impl Vm {
+    /// As [`Vm::new`]. The families must start with those of the VM that was saved; any
+    /// more are installed now.
+    pub fn from_snapshot(
+        options: Options,
+        compiler: Rc<dyn Compiler>,
+        families: &[&'static Family],
+        snapshot: &Snapshot,
+    ) -> Result<Box<Self>, Error> {
+        let (contents, rest) =
+            postcard::take_from_bytes::<Contents>(&snapshot.0).map_err(|_| Flaw::Damaged)?;
+        let sections = section(&snapshot.0, snapshot.0.len() - rest.len()..snapshot.0.len())?;
+
+        let (saved, added) = families
+            .split_at_checked(contents.family_count)
+            .ok_or(Flaw::OtherBuild)?;
+        let mut heap = options.new_heap()?;
+        // SAFETY: a `Snapshot` holds what `Heap::save` wrote, and the heap is new.
+        unsafe { heap.restore(&contents.blocks, &sections) };
+        let roots = cell(&heap, contents.roots)?;
+        let interned = InternTable::from_records(records(&section(&sections, contents.interned)?));
+        let mut vm = Self::assemble(options, compiler, saved, heap, roots, interned)?;
+        // SAFETY: they are what `Transitions::records` gave.
+        vm.transitions = unsafe {
+            Transitions::from_records(records(&section(&sections, contents.transitions)?))
+        };
+
+        let (natives, natives_fingerprint) = native_table(&vm);
+        if natives_fingerprint != contents.natives_fingerprint {
+            return Err(Flaw::OtherBuild.into());
+        }
+        for [info, number] in records(&section(&sections, contents.functions)?) {
+            cell::<FunctionInfo>(&vm.heap, info)?
+                .link(&vm.options, natives.get(number as usize).copied());
+        }
+        for script in contents.scripts {
+            vm.restore_script(script, &sections)?;
+        }
+        vm.push_base_frame(roots.main_realm().ok_or(Flaw::Damaged)?);
+        for family in added {
+            vm.families.push(family);
+            (family.install)(&mut vm);
+        }
+        Ok(vm)
+    }
+
+    fn restore_script(&mut self, saved: SavedScript, sections: &Blob) -> Result<(), Flaw> {
+        let text = section(sections, saved.text)?;
+        let source = SourceInput {
+            text: simdutf8::basic::from_utf8(&text)
+                .map_err(|_| Flaw::Damaged)?
+                .into(),
+            goal: saved.goal,
+            typescript: saved.typescript,
+            lone_surrogates: saved.lone_surrogates,
+        };
+        let code = SavedCode::open(section(sections, saved.code)?, &source, self.compiler())
+            .ok_or(Flaw::Damaged)?;
+        cell::<Script>(&self.heap, saved.cell)?
+            .attach(self, ScriptData::new(&saved.url, source, Rc::new(code)));
+        Ok(())
+    }
+}
+
+fn section(bytes: &Blob, range: Range<usize>) -> Result<Blob, Flaw> {
+    bytes.slice(range).ok_or(Flaw::Damaged)
+}
+
+fn cell<T: HeapType>(heap: &Heap, compressed: u32) -> Result<T, Flaw> {
+    // SAFETY: a snapshot's tables name only cells of its heap, which has been restored.
+    unsafe { Ptr::decompress(heap.base(), compressed) }
+        .cast()
+        .ok_or(Flaw::Damaged)
+}
