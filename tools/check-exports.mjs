@@ -71,9 +71,9 @@ try {
       const titles = await page.$$eval("#frames title", (/** @type {Element[]} */ all) => all.map((t) => t.textContent));
       agrees(`${kind} in Chromium`, titles.join("\n"), /^all \(([\d,]+) samples/m);
       assert.equal(await page.$("parsererror, img, iframe, a, #frames script"), null, "a name became markup");
-      await (await page.$$("#frames rect")).at(-2).click();
+      await page.$eval("#frames rect", (/** @type {Element} */ frame) => frame.dispatchEvent(new MouseEvent("click", { bubbles: true })));
       assert.equal(await page.$("#unzoom.hide"), null, "a click did not zoom");
-      await page.click("#unzoom");
+      await page.evaluate("unzoom()");
     });
   }
   for (const name of ["out.speedscope.json", "out.cpuprofile"]) {

@@ -16,6 +16,10 @@ use crate::profile::Profile;
 use colors::Shade;
 use lines::{Graph, Lines};
 
+/// Neighbours of one colour need a line between them, thin enough to leave narrow frames visible.
+const STYLE: &str = "#frames > g:not(:hover) > rect { stroke: #fff; stroke-width: 0.5; } \
+                     #search { opacity: 1; }";
+
 /// Writes a flame graph coloured by tier, and by kind where a frame has none.
 pub fn write(profile: &Profile, title: &str, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(by_tier(profile, title, Direction::Straight)?.as_bytes())
@@ -80,6 +84,7 @@ fn draw(lines: &Lines, title: &str, legend: &[Shade], direction: Direction) -> i
     flamegraph::from_lines(&mut options, lines.text.lines().rev(), &mut svg)?;
     let mut svg = lines::restore(&String::from_utf8_lossy(&svg));
     let end = svg.rfind("</svg>").unwrap_or(svg.len());
-    svg.insert_str(end, &colors::legend(legend, options.font_size * 4));
+    let legend = colors::legend(legend, options.font_size * 4);
+    svg.insert_str(end, &format!("<style>{STYLE}</style>{legend}"));
     Ok(svg)
 }
