@@ -46,6 +46,16 @@ impl View {
             Self::Output => "Output",
         }
     }
+
+    /// For when ten tabs share 80 columns.
+    pub(super) fn short_title(self) -> &'static str {
+        match self {
+            Self::Functions => "Funcs",
+            Self::Timeline => "Time",
+            Self::Startup => "Start",
+            _ => self.title(),
+        }
+    }
 }
 
 /// The selected row of a list, and how far the list is scrolled.

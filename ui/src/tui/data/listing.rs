@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tickscope_tick_processor::profile::{Finding, FunctionId, ScriptId, Site, Weight};
+use tickscope_tick_processor::profile::{Finding, FunctionId, Script, ScriptId, Site, Weight};
 use tickscope_tick_processor::{Profile, Selection};
 
 use super::tables::is_notable;
@@ -13,6 +13,8 @@ use crate::tui::background::{Memo, Patience};
 
 pub(crate) struct Listing {
     source: Arc<str>,
+    /// The profile lacks the text, so this is the file as it is now.
+    pub(crate) is_from_disk: bool,
     /// Each line's bytes, without its terminator. Empty if the source was not recorded.
     spans: Arc<[Range<usize>]>,
     /// The lines that have samples, findings, notable inline caches or deopts.
@@ -86,8 +88,12 @@ impl Listing {
             .iter()
             .map(|(id, function)| (id, function.line));
         let owners = frames.chain(starts).filter(|&(function, _)| here(function));
-        let source = profile.scripts[script].source.clone();
+        let Script { path, source, .. } = &profile.scripts[script];
+        let on_disk = source.is_none().then(|| read_source(path)).flatten();
+        let is_from_disk = on_disk.is_some();
+        let source = source.clone().or(on_disk);
         Self {
+            is_from_disk,
             spans: source
                 .as_deref()
                 .map(split_lines)
@@ -154,6 +160,16 @@ impl Listing {
             .get(row)
             .map_or("", |span| &self.source[span.clone()])
     }
+}
+
+/// A profile can name any path, so only an ordinary file of a source's size is read.
+fn read_source(path: &str) -> Option<Arc<str>> {
+    const MAX_BYTES: u64 = 64 << 20;
+    let metadata = std::fs::metadata(path).ok()?;
+    let is_source = metadata.is_file() && (1..=MAX_BYTES).contains(&metadata.len());
+    is_source
+        .then(|| std::fs::read_to_string(path).ok())?
+        .map(Arc::from)
 }
 
 /// The line of a site, without its indent. A minified one starts shortly before the site.

@@ -9,6 +9,7 @@ use tickscope_tick_processor::profile::{
 };
 use tickscope_tick_processor::{Filter, Profile, Selection};
 
+use super::fold::is_runtime;
 use super::sheet::Rows;
 
 /// More than any terminal has rows for.
@@ -157,7 +158,11 @@ pub(super) fn ics(profile: &Profile, selection: &Selection) -> Rows<IcRow> {
     let ic = |row: &IcRow| &sites[row.index];
     let name = |row: &IcRow| &profile.functions[ic(row).site.function].name;
     let mut rows = selection.ics(profile).unwrap_or_default();
-    rows.retain(|row| is_notable(ic(row)));
+    // A hot site is of interest in any state, and the runtime's hundreds of cold ones in none.
+    rows.retain(|row| {
+        let is_ours = !is_runtime(profile, ic(row).site.function);
+        selection.percent(row.cost) >= 1.0 || (is_ours && is_notable(ic(row)))
+    });
     Rows::new(rows, "Line", |row| {
         let IcSite {
             site,

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use tickscope_tick_processor::text::printable;
 use unicode_width::UnicodeWidthStr;
 
-use super::text::{span, wrap};
+use super::text::{prose, span};
 use super::theme;
 use crate::tui::state::{Screen, Target};
 
@@ -136,7 +136,7 @@ impl Canvas<'_> {
         take_left(&mut area, 2);
         self.lines(
             area,
-            wrap(text, area.width.saturating_sub(2).min(90), theme::PLAIN),
+            prose(text, area.width.saturating_sub(2).min(90), theme::PLAIN),
         );
     }
 

@@ -93,15 +93,20 @@ fn filters(app: &App) -> Vec<(String, Action)> {
 }
 
 pub(super) fn tabs(canvas: &mut Canvas, app: &App, mut area: Rect) {
-    // From roomy to cramped: the gap after the digit, and the letters kept of other views' names.
-    const FORMS: [(&str, usize); 5] = [(" ", 9), ("", 9), ("", 6), ("", 4), ("", 0)];
-    let tab = |&(digit, view): &(char, View), (gap, letters): (&'static str, usize)| {
-        let letters = if view == app.view {
-            usize::MAX
+    // From roomy to cramped: the gap after the digit, and what the other views are called.
+    type Form = (&'static str, fn(View) -> &'static str);
+    const BARE: Form = ("", |_| "");
+    const FORMS: [Form; 3] = [
+        (" ", View::title),
+        ("", View::title),
+        ("", View::short_title),
+    ];
+    let tab = |&(digit, view): &(char, View), (gap, title): Form| {
+        let title = if view == app.view {
+            view.title()
         } else {
-            letters
+            title(view)
         };
-        let title: String = view.title().chars().take(letters).collect();
         Line::from(vec![
             faint(format!("{gap}{digit}{gap}")),
             title.into(),
@@ -118,7 +123,7 @@ pub(super) fn tabs(canvas: &mut Canvas, app: &App, mut area: Rect) {
         .into_iter()
         .find(|&form| width(form) <= usize::from(area.width) + 1);
     for entry in &app.views {
-        let used = canvas.at_left(&mut area, tab(entry, form.unwrap_or(("", 0))));
+        let used = canvas.at_left(&mut area, tab(entry, form.unwrap_or(BARE)));
         canvas.target(used, Target::Action(Action::Show(entry.0)));
         if entry.1 == app.view {
             canvas.highlight(used, theme::CURSOR);
@@ -268,6 +273,7 @@ fn hints(app: &App, screen: &Screen) -> Vec<(Action, &'static str)> {
     hints.retain(|&(action, _)| match action {
         Threads => shown.profile.threads.len() > 1,
         Enter if app.view == View::Timeline => shown.marks.sheet.len() > 0,
+        Search | Focus => !matches!(app.view, View::Output | View::Timeline),
         _ => true,
     });
     hints

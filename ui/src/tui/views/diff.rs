@@ -44,15 +44,15 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
     canvas.heading(
         &mut area,
         "Functions",
-        faint("own cost; ~ is within sampling noise"),
+        faint("own cost; in brackets is within sampling noise"),
     );
     let columns = [
-        Column::number("Change", 10),
+        Column::number("Change", 11),
         Column::number("Before", 8),
         Column::number("After", 8),
-        Column::number("In total", 10),
-        Column::text("Function", 1),
-        Column::path("Location", 1),
+        Column::number("In total", 11),
+        Column::text("Function", 6),
+        Column::path("Location", 5),
     ];
     table::draw(canvas, app, area, columns, |position| {
         let row = comparison.rows.get(app.list().sort, position)?;
@@ -98,7 +98,7 @@ fn delta(profile: &Profile, change: Change) -> Span<'static> {
     let size = weight(profile, change.delta().abs());
     match (change.is_significant(), change.delta() > 0.0) {
         _ if change.delta() == 0.0 => Span::default(),
-        (false, grew) => faint(format!("~{}{size}", if grew { '+' } else { '-' })),
+        (false, grew) => faint(format!("({}{size})", if grew { '+' } else { '-' })),
         (true, true) => span(format!("+{size}"), theme::BAD.patch(theme::BOLD)),
         (true, false) => span(format!("-{size}"), theme::ACCENT.patch(theme::BOLD)),
     }

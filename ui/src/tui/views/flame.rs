@@ -5,8 +5,9 @@ use std::sync::Arc;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
+use rustc_hash::FxHashSet;
 use tickscope_tick_processor::aggregate::NodeId;
-use tickscope_tick_processor::profile::Tier;
+use tickscope_tick_processor::profile::{FunctionId, Tier};
 use unicode_width::UnicodeWidthStr;
 
 use super::canvas::{Canvas, take_bottom, take_left, take_top};
@@ -47,6 +48,7 @@ pub(super) fn graph(canvas: &mut Canvas, app: &App, mut area: Rect) {
         .start;
     canvas.screen.page = area.height;
     let mut cursor_area = None;
+    let mut packages = Vec::new();
     for block in graph.layout(
         &spine,
         zoom,
@@ -77,6 +79,8 @@ pub(super) fn graph(canvas: &mut Canvas, app: &App, mut area: Rect) {
             None => "all",
         };
         let profile = &graph.profile;
+        let package = function.and_then(|id| Some((profile.script_of(id)?.package()?, id)));
+        packages.extend(package);
         let place = function.and_then(|function| profile.location(profile.site_of(function)));
         frame(canvas, cells, style, [mark, label], place);
         canvas.target(cells, Target::Node(node));
@@ -94,7 +98,11 @@ pub(super) fn graph(canvas: &mut Canvas, app: &App, mut area: Rect) {
         None => "",
     };
     let title = format!("Depth {}{zoomed}{folded}", spine.len() - 1);
-    canvas.heading(&mut status, &title, legend(app, &graph, matches));
+    canvas.heading(
+        &mut status,
+        &title,
+        legend(app, &graph, matches, &packages, area.width),
+    );
     describe(canvas, app, &graph, cursor, status);
 }
 
@@ -141,7 +149,14 @@ fn frame(
     }
 }
 
-fn legend(app: &App, graph: &Graph, matches: Option<Arc<Matches>>) -> Line<'static> {
+/// `packages` are those on screen, each with one of its functions.
+fn legend(
+    app: &App,
+    graph: &Graph,
+    matches: Option<Arc<Matches>>,
+    packages: &[(&str, FunctionId)],
+    width: u16,
+) -> Line<'static> {
     if let Some(matches) = matches {
         let share = percent(matches.weight, graph.tree[graph.tree.root()].total);
         let found = counted(matches.nodes.len(), "frame");
@@ -159,12 +174,18 @@ fn legend(app: &App, graph: &Graph, matches: Option<Arc<Matches>>) -> Line<'stat
             span(" within noise ", theme::MUTED),
         ],
         Palette::Package if !app.colour => return Line::default(),
-        Palette::Package => vec![
-            span(" my code ", theme::paper(theme::OWN_BLOCKS[0][0])),
-            span(" packages ", theme::paper(theme::PACKAGE_BLOCKS[0][0])),
-            span(" runtime ", theme::paper(theme::RUNTIME_BLOCKS[0])),
-            span(" GC, compile ", theme::paper(theme::ENGINE_BLOCK)),
-        ],
+        Palette::Package => {
+            let mut entries = vec![span(" my code ", theme::paper(theme::OWN_BLOCKS[0][0]))];
+            let mut seen = FxHashSet::default();
+            let distinct = packages.iter().filter(|package| seen.insert(package.0));
+            for &(package, function) in distinct.take(usize::from(width / 50)) {
+                let style = theme::package_block(&graph.profile, function, 0);
+                entries.push(span(format!(" {package:.14} "), style));
+            }
+            entries.push(span(" runtime ", theme::paper(theme::RUNTIME_BLOCKS[0])));
+            entries.push(span(" GC, compile ", theme::paper(theme::ENGINE_BLOCK)));
+            entries
+        }
         Palette::Tier if app.shown().split.tiers.sum() == 0.0 => {
             vec![faint("this profile does not record tiers")]
         }

@@ -18,7 +18,7 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
     let Some(current) = site_at(app, app.list().cursor.row) else {
         return canvas.explain(
             area,
-            "Every inline cache in view is monomorphic: each met one shape, the fast case.",
+            "No inline cache in view is on a hot line, and all of yours met one shape, the fast case.",
         );
     };
     let height = area.height * 2 / 5;

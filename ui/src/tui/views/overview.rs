@@ -5,6 +5,7 @@ use std::ops::Range;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
+use tickscope_tick_processor::aggregate::FunctionRow;
 use tickscope_tick_processor::profile::{Finding, FunctionKind, Tier, Unit, Weight};
 
 use super::canvas::{Canvas, cells, take_left, take_top};
@@ -13,7 +14,7 @@ use super::table::{Column, Grid, mark_row};
 use super::text::{
     duration, faint, location, name, percent, prose, span, stacked_bar, weight, wrap,
 };
-use super::{syntax, theme, why_no_samples};
+use super::{glossary, syntax, theme, why_no_samples};
 use crate::tui::data::OverviewRow;
 use crate::tui::state::{App, Cursor, Target};
 
@@ -60,7 +61,7 @@ fn findings(canvas: &mut Canvas, app: &App, area: &mut Rect, count: usize) {
             }
             Some(_) => "None in what the filters leave.",
         };
-        let lines = wrap(text, area.width, theme::PLAIN);
+        let lines = prose(text, area.width, theme::PLAIN);
         canvas.lines(take_top(area, cells(lines.len())), lines);
     }
     if count == 0 {
@@ -197,7 +198,8 @@ fn time_split(canvas: &mut Canvas, app: &App, area: &mut Rect) {
     let bar = Vec::from_iter(parts.iter().map(|&(_, weight, style)| (weight, style)));
     canvas.line(take_top(area, 1), stacked_bar(&bar, area.width));
     let mut row = Rect::default();
-    for (label, weight, style) in parts {
+    let is_visible = |part: &(_, Weight, _)| part.1 >= total / 200.0;
+    for (label, weight, style) in parts.into_iter().filter(is_visible) {
         let entry = Line::from(vec![
             span(theme::BAR_CELL, style),
             format!(" {label} {}", percent(weight, total)).into(),
@@ -215,13 +217,25 @@ fn parts(app: &App) -> Vec<(&'static str, Weight, Style)> {
     let split = &app.shown().split;
     let tiers = Tier::ALL.map(|tier| (tier.label(), split.tiers.get(tier), theme::tier(tier)));
     let code = split.of(FunctionKind::JavaScript) + split.of(FunctionKind::Wasm);
+    let shown = app.shown();
+    let is_profiler =
+        |row: &&FunctionRow| glossary::is_profiler(&shown.profile.functions[row.function]);
+    let profiler = shown
+        .functions
+        .rows
+        .iter()
+        .find(is_profiler)
+        .map_or(0.0, |row| row.self_weight);
     let kinds = (split.kinds.iter())
         .filter(|(kind, _)| !matches!(kind, FunctionKind::JavaScript | FunctionKind::Wasm))
-        .map(|&(kind, weight)| (kind.label(), weight, theme::kind(kind)));
+        .map(|&(kind, weight)| match kind {
+            FunctionKind::Other => (kind.label(), weight - profiler, theme::kind(kind)),
+            _ => (kind.label(), weight, theme::kind(kind)),
+        });
     let without_tier = ("javascript", code - split.tiers.sum(), theme::UNTIERED);
     let mut parts: Vec<_> = tiers
         .into_iter()
-        .chain([without_tier])
+        .chain([without_tier, ("profiler", profiler, theme::PROFILER)])
         .chain(kinds)
         .collect();
     parts.retain(|part| part.1 > code * 1e-9);

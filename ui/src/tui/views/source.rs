@@ -13,6 +13,7 @@ use crate::tui::state::{App, Cursor, Target};
 
 const NUMBER_CELLS: u16 = 6;
 const MARGIN_CELLS: u16 = 6;
+const MINIFIED_FROM_COLUMN: usize = 120;
 
 pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
     let profile = &app.shown().profile;
@@ -44,6 +45,9 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
     canvas.line(header, span(tail(&script.path, header.width), theme::BOLD));
     if !listing.has_source() {
         let text = "The profile does not hold this file's text; these are its sampled lines.";
+        canvas.line(take_top(&mut area, 1), span(text, theme::WARN));
+    } else if listing.is_from_disk {
+        let text = "Read from disk, as the profile lacks it. Lines are off if it was edited since.";
         canvas.line(take_top(&mut area, 1), span(text, theme::WARN));
     }
 
@@ -96,7 +100,9 @@ fn lines(canvas: &mut Canvas, app: &App, listing: &Listing, mut area: Rect, site
             .saturating_sub(2 * NUMBER_CELLS + MARGIN_CELLS + digits + 4),
     );
     let column = site.column.unwrap_or(1) as usize;
-    let to_column = if column < text_width {
+    // An ordinary line reads best from its start, unless a match is beyond the edge.
+    let is_ordinary = column < MINIFIED_FROM_COLUMN && app.search.needle.is_empty();
+    let to_column = if column < text_width || is_ordinary {
         0
     } else {
         column.saturating_sub(text_width / 3)

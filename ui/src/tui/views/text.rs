@@ -191,9 +191,14 @@ pub(super) fn tail(text: &str, width: u16) -> String {
     if text.width() <= width {
         return text.to_string();
     }
+    // A scheme such as `node:` says whose code it is.
+    let scheme = text
+        .find(':')
+        .filter(|&colon| colon < 5 && 4 * colon < width);
+    let head = &text[..scheme.map_or(0, |colon| colon + 1)];
     let starts = text.char_indices().rev().map(|(at, _)| at);
-    let start = starts.take_while(|&at| text[at..].width() < width).last();
-    let end = &text[start.unwrap_or(text.len())..];
+    let fits = |&at: &usize| head.width() + text[at..].width() < width;
+    let end = &text[starts.take_while(fits).last().unwrap_or(text.len())..];
     // Half a folder's name is only noise.
-    format!("…{}", &end[end.find('/').unwrap_or(0)..])
+    format!("{head}…{}", &end[end.find('/').unwrap_or(0)..])
 }

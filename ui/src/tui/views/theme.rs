@@ -40,6 +40,8 @@ pub(super) const BAR_CELL: &str = "■";
 /// JavaScript whose tier is unknown.
 pub(super) const UNTIERED: Style = ink(71);
 
+pub(super) const PROFILER: Style = ink(101);
+
 pub(super) fn tier(tier: Tier) -> Style {
     match tier {
         Tier::Interpreted => BAD,
@@ -96,8 +98,7 @@ pub(super) fn ic_state(state: IcState) -> Style {
 }
 
 pub(super) const OWN_BLOCKS: [[u8; 2]; 3] = [[215, 222], [216, 221], [209, 223]];
-pub(super) const PACKAGE_BLOCKS: [[u8; 2]; 5] =
-    [[151, 115], [153, 117], [150, 114], [152, 116], [189, 147]];
+const PACKAGE_BLOCKS: [[u8; 2]; 5] = [[151, 115], [153, 117], [150, 114], [152, 116], [189, 147]];
 /// A small change, and a large one.
 pub(super) const GROWN_BLOCKS: [u8; 2] = [224, 210];
 pub(super) const SHRUNK_BLOCKS: [u8; 2] = [153, 75];

@@ -161,7 +161,9 @@ fn cpu(canvas: &mut Canvas, app: &App, row: Rect, threads: &[ThreadId], peak: Op
     let busy = timeline.columns(Lane::Cpu, threads, row.width);
     let collecting = timeline.columns(Lane::GcSamples, threads, row.width);
     let peak = peak.unwrap_or_else(|| busy.iter().copied().fold(0.0, f32::max));
-    let full = timeline.full_scale(&app.shown().profile, peak, threads.len());
+    let full = timeline
+        .full_scale(&app.shown().profile, peak, threads.len())
+        .max(f32::MIN_POSITIVE);
     let spans = busy.iter().zip(collecting).map(|(&busy, collecting)| {
         // Stop short of a full cell, which would merge with the row above.
         span(

@@ -97,6 +97,17 @@ fn a_function_that_only_calls_opens_at_its_dearest_call() {
 }
 
 #[test]
+fn source_that_a_profile_lacks_is_read_from_disk_and_marked() {
+    let scratch = crate::support::Scratch::new();
+    let path = scratch.write("a.js", "function onDisk() {}\n");
+    let stacks = format!("onDisk ({}:1) 5\n", path.display());
+    Ui::new(tickscope_tick_processor::import::read("", stacks.as_bytes()).unwrap())
+        .keys("\n")
+        .shows(&["Read from disk"])
+        .is_on(&["1", "function onDisk"]);
+}
+
+#[test]
 fn the_engines_terms_are_explained() {
     Ui::new(shop::profile())
         .keys("5")
