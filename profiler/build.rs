@@ -22,7 +22,7 @@ fn main() {
             "--target",
             &variable("TARGET"),
         ])
-        .args(["-Copt-level=2", "-Cpanic=abort", "-Cstrip=symbols"])
+        .args(["-Copt-level=2", "-Cpanic=abort", "-Cstrip=debuginfo"])
         .arg("-Ctarget-feature=-crt-static")
         .arg(format!("-Clink-arg={link_argument}"))
         .arg("-o")

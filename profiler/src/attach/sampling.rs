@@ -23,10 +23,13 @@ const PROFILE_LENGTH: Duration = Duration::from_millis(500);
 /// How long the last profiles are waited for.
 const PATIENCE: Duration = Duration::from_secs(5);
 
+const FIRST_TO_SHOW_INLINING: u32 = 24;
+
 /// Gives a [`Description`].
 const DESCRIBE: &str = "({
   version: require('process').versions.node,
   uptime: require('process').uptime(),
+  coverage: !!require('process').env.NODE_V8_COVERAGE,
   worker: require('worker_threads').threadId,
   tid: (() => { try { return +require('fs').readlinkSync('/proc/thread-self').split('/')[2]; } catch {} })(),
 })";
@@ -35,6 +38,7 @@ const DESCRIBE: &str = "({
 struct Description {
     version: String,
     uptime: f64,
+    coverage: bool,
     worker: u32,
     tid: Option<u32>,
 }
@@ -184,6 +188,18 @@ impl<'a> Sampling<'a> {
             self.forget(&session);
             return Ok(());
         };
+        if !described.coverage {
+            self.discard_optimized_code(&session)?;
+        }
+        let major = described
+            .version
+            .split('.')
+            .next()
+            .and_then(|major| major.parse().ok());
+        if session.is_none() && major < Some(FIRST_TO_SHOW_INLINING) {
+            let note = "This version of Node counts most inlined functions as their callers.";
+            self.output.note(note.to_owned());
+        }
         let pid = self.target.pid;
         let (kind, name, tid) = match described.worker {
             0 => (ThreadKind::Main, "main".to_owned(), Some(pid)),
@@ -208,6 +224,18 @@ impl<'a> Sampling<'a> {
             sampled.stream = Some(Stream::open(thread, uptime, self.output));
             sampled.due = Some(Instant::now() + PROFILE_LENGTH);
             self.began.get_or_insert_with(Instant::now);
+        }
+        Ok(())
+    }
+
+    /// The profiler cannot name code that was optimised in the middle of a loop before it started,
+    /// and would blame the caller. Switching coverage on and off has V8 compile such code anew.
+    fn discard_optimized_code(&mut self, session: &Session) -> io::Result<()> {
+        for method in [
+            "Profiler.startPreciseCoverage",
+            "Profiler.stopPreciseCoverage",
+        ] {
+            self.inspector.call(session, method, json!({}))?;
         }
         Ok(())
     }

@@ -112,9 +112,8 @@ fn add_node_flags(command: &mut Command, arguments: &[OsString], layout: &Layout
         .any(|word| matches!(word, "--permission" | "--experimental-permission"));
     if is_sandboxed && let Some((_preload, v8_flags)) = layout.node_flags.split_last() {
         // The sandbox would refuse to read the preload. V8's own log is outside its reach.
-        command
-            .args(v8_flags)
-            .env("NODE_OPTIONS", options.replace(&layout.node_option, ""));
+        let options = options.replace(&layout.node_option, "");
+        command.args(v8_flags).env("NODE_OPTIONS", options);
     } else {
         command.args(&layout.node_flags);
     }

@@ -200,8 +200,14 @@ impl Workspace {
         let layout = &self.layout;
         let inherited = |name| env::var_os(name).unwrap_or_default();
         let path = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
-        let mut command = Command::new(program);
+        // The shim would find the same runtime, at the cost of one more process start.
+        let runtime = program
+            .to_str()
+            .filter(|name| shim::RUNTIMES.contains(name));
+        let runtime = runtime.and_then(shim::find_runtime);
+        let mut command = Command::new(runtime.as_ref().map_or(program, |path| path.as_os_str()));
         command
+            .arg0(program)
             .env(
                 "PATH",
                 joined(format!("{}/bin", layout.workspace), ":", path),
@@ -215,11 +221,7 @@ impl Workspace {
                 "DENO_V8_FLAGS",
                 joined(inherited("DENO_V8_FLAGS"), ",", layout.v8_flags.join(",")),
             );
-        if program.as_encoded_bytes().contains(&b'/') {
-            shim::add_arguments(&mut command, arguments, layout);
-        } else {
-            command.args(arguments);
-        }
+        shim::add_arguments(&mut command, arguments, layout);
         command
     }
 

@@ -58,8 +58,8 @@ impl InProcess {
         let reader = thread::Builder::new().name("tickscope-perf".to_owned());
         let reader = reader.spawn(read).map_err(Error::Other)?;
         let _ = samplers.send(Samplers {
-            others: Sampler::for_new_threads(counter, interval)?,
             engine: Sampler::for_this_thread(counter, interval, signal)?,
+            others: Sampler::for_new_threads(counter, interval)?,
             engine_tid: process::this_thread(),
         });
         Ok(Self {

@@ -8,6 +8,7 @@ mod perf;
 #[path = "unsupported.rs"]
 mod perf;
 mod threads;
+mod unwind;
 
 use std::{fmt, io};
 
@@ -87,6 +88,7 @@ pub(crate) enum Report {
     Sample {
         task: Task,
         tick: tickscope_events::Tick,
+        stack: Option<unwind::StackCopy>,
     },
     Mapped {
         pid: u32,

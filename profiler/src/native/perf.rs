@@ -10,10 +10,28 @@ use perf_event::{Builder, Clock, SampleFlag};
 use rustix::io::Errno;
 use tickscope_events::{Address, Tick};
 
+use super::unwind::StackCopy;
 use super::{Counter, Error, Report, Task};
 
-/// For each CPU. An unprivileged user may lock just over this much.
-const RING_BYTES: usize = 512 << 10;
+/// The bytes of each CPU's ring, and of the stack that a sample copies at the usual rate. The first
+/// that fits the limit on locked memory is used. Any user may lock the last, and a little more.
+const SIZES: [(usize, u32); 4] = [
+    (4 << 20, 8 << 10),
+    (2 << 20, 4 << 10),
+    (1 << 20, 2 << 10),
+    (512 << 10, 1 << 10),
+];
+const USUAL_INTERVAL: Duration = Duration::from_millis(1);
+
+/// It takes no copies of the stack.
+const OWN_RING_BYTES: usize = 128 << 10;
+
+/// `PERF_REG_X86_BP` and `PERF_REG_X86_SP`. Other processors' conventions keep the frame pointer.
+const STACK_REGISTERS: Option<u64> = if cfg!(target_arch = "x86_64") {
+    Some(1 << 6 | 1 << 7)
+} else {
+    None
+};
 
 /// Entries of a call chain from here up say whose frames follow (`PERF_CONTEXT_MAX`).
 const FIRST_CONTEXT_MARK: u64 = -4095_i64 as u64;
@@ -36,14 +54,14 @@ impl Sampler {
     pub(crate) fn for_children(counter: Counter, interval: Duration) -> Result<Self, Error> {
         let mut builder = builder(counter, interval);
         builder.enabled(false).enable_on_exec(true);
-        Self::inherited(builder, RING_BYTES, counter, interval)
+        Self::inherited(builder, counter, interval)
     }
 
     /// Samples this thread, and those that it starts from now on.
     pub(super) fn for_new_threads(counter: Counter, interval: Duration) -> Result<Self, Error> {
         let mut builder = builder(counter, interval);
         builder.enabled(true);
-        Self::inherited(builder, RING_BYTES / 2, counter, interval)
+        Self::inherited(builder, counter, interval)
     }
 
     /// Samples this thread alone, and raises `signal` on it right after each sample.
@@ -54,7 +72,7 @@ impl Sampler {
     ) -> Result<Self, Error> {
         let mut builder = builder(counter, interval);
         builder.enabled(true).mmap(false).comm(false).task(false);
-        let ring = open(&builder, RING_BYTES / 4, counter)?;
+        let ring = open(&builder, OWN_RING_BYTES, counter)?;
         signal_this_thread(ring.as_raw_fd(), signal).map_err(Error::Other)?;
         Ok(Self::new(vec![ring], counter, interval))
     }
@@ -62,18 +80,29 @@ impl Sampler {
     /// The kernel maps an inherited event's ring only for one CPU at a time.
     fn inherited(
         mut builder: Builder,
-        ring_bytes: usize,
         counter: Counter,
         interval: Duration,
     ) -> Result<Self, Error> {
         builder.inherit(true);
-        let cpus = online_cpus().map_err(Error::Other)?.into_iter();
-        let rings = cpus.map(|cpu| open(builder.one_cpu(cpu), ring_bytes, counter));
-        Ok(Self::new(
-            rings.collect::<Result<_, _>>()?,
-            counter,
-            interval,
-        ))
+        let cpus = online_cpus().map_err(Error::Other)?;
+        for (ring_bytes, stack_bytes) in SIZES {
+            if let Some(registers) = STACK_REGISTERS {
+                // At a higher rate, smaller copies keep the ring from filling sooner.
+                let faster = USUAL_INTERVAL.div_duration_f64(interval).ceil() as u32;
+                builder
+                    .sample(SampleFlag::REGS_USER)
+                    .sample_regs_user(registers)
+                    .sample_stack_user((stack_bytes / faster.max(1)).next_multiple_of(8));
+            }
+            let rings = cpus
+                .iter()
+                .map(|&cpu| open(builder.one_cpu(cpu), ring_bytes, counter));
+            match rings.collect() {
+                Err(Error::LockedMemory) => {}
+                rings => return Ok(Self::new(rings?, counter, interval)),
+            }
+        }
+        Err(Error::LockedMemory)
     }
 
     fn new(rings: Vec<perf_event::Sampler>, counter: Counter, interval: Duration) -> Self {
@@ -179,7 +208,18 @@ fn report(raw: &perf_event::Record, max_depth: usize) -> Option<(u64, Report)> {
                 ..Tick::default()
             };
             let task = task(sample.pid()?, sample.tid()?);
-            return Some((sample.time()?, Report::Sample { task, tick }));
+            let stack = sample.regs_user().and_then(|registers| {
+                let &[frame_pointer, stack_pointer] = &*registers.regs else {
+                    return None;
+                };
+                let bytes = sample.stack_user()?.to_vec();
+                Some(StackCopy {
+                    stack_pointer,
+                    frame_pointer,
+                    bytes,
+                })
+            });
+            return Some((sample.time()?, Report::Sample { task, tick, stack }));
         }
         Record::Mmap(map) => Report::Mapped {
             pid: map.pid,

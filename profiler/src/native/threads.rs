@@ -58,7 +58,18 @@ impl Threads {
 
     pub(super) fn reported(&mut self, time: Time, report: Report, output: &mut Output) {
         match report {
-            Report::Sample { task, tick } => self.sampled(time, task, tick, output),
+            Report::Sample {
+                task,
+                mut tick,
+                stack,
+            } => {
+                if let Some((stack, process)) = stack.zip(self.processes.get(&task.pid)) {
+                    stack.unwind(&mut tick, |pc| {
+                        process.space.frame_rule(pc, &mut output.binaries)
+                    });
+                }
+                self.sampled(time, task, tick, output);
+            }
             Report::Mapped {
                 pid,
                 path,

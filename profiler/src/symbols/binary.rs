@@ -1,13 +1,16 @@
 //! The symbols and debug information of one executable or library.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::fs::File;
 use std::ops::Range;
 
 use memmap2::Mmap;
 use object::{Object, ObjectSegment, ObjectSymbol, SymbolKind};
+use rustc_hash::FxHashMap;
 use tickscope_events::NativeFrame;
+
+use super::frame_rule::{FrameRule, FrameTables};
 
 #[cfg(target_arch = "aarch64")]
 const SYSTEM_CALL: &[u8] = &[0x01, 0x00, 0x00, 0xd4];
@@ -25,6 +28,9 @@ pub(super) struct Binary {
     stripped: bool,
     has_debug_info: bool,
     debug_info: OnceCell<Option<addr2line::Loader>>,
+    frame_tables: Option<FrameTables>,
+    /// By file offset.
+    frame_rules: RefCell<FxHashMap<u64, Option<FrameRule>>>,
 }
 
 struct Function {
@@ -85,6 +91,8 @@ impl Binary {
             stripped,
             has_debug_info: file.has_debug_symbols(),
             debug_info: OnceCell::new(),
+            frame_tables: FrameTables::find(&file),
+            frame_rules: RefCell::default(),
             bytes,
         })
     }
@@ -101,12 +109,29 @@ impl Binary {
         })
     }
 
-    pub(super) fn locate(&self, offset: u64) -> Option<Found<'_>> {
+    pub(super) fn frame_rule(&self, offset: u64) -> Option<FrameRule> {
+        let read = || {
+            self.frame_tables
+                .as_ref()?
+                .rule(&self.bytes, self.linked_address(offset)?)
+        };
+        *self
+            .frame_rules
+            .borrow_mut()
+            .entry(offset)
+            .or_insert_with(read)
+    }
+
+    fn linked_address(&self, offset: u64) -> Option<u64> {
         let (range, linked) = self
             .segments
             .iter()
             .find(|(range, _)| range.contains(&offset))?;
-        let address = linked.checked_add(offset - range.start)?;
+        linked.checked_add(offset - range.start)
+    }
+
+    pub(super) fn locate(&self, offset: u64) -> Option<Found<'_>> {
+        let address = self.linked_address(offset)?;
         let after = self
             .functions
             .partition_point(|function| function.address <= address);

@@ -1,6 +1,7 @@
 //! Names native code while its binaries are still on this machine.
 
 mod binary;
+mod frame_rule;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -9,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tickscope_events::{Address, Event, Library, NativeSymbol, Tick, VmState};
 
 use binary::Binary;
+pub(crate) use frame_rule::FrameRule;
 
 /// Every binary that has been needed, opened once for all processes.
 #[derive(Default)]
@@ -81,6 +83,16 @@ impl AddressSpace {
     fn find(&self, address: u64) -> Option<&Mapping> {
         let (_, mapping) = self.0.range(..=address).next_back()?;
         (address < mapping.end).then_some(mapping)
+    }
+
+    /// Generated code has no tables, and keeps the frame pointer.
+    pub(crate) fn frame_rule(&self, address: u64, binaries: &mut Binaries) -> FrameRule {
+        let rule = self.find(address).and_then(|mapping| {
+            binaries
+                .get(&mapping.path)?
+                .frame_rule(address - mapping.start + mapping.offset)
+        });
+        rule.unwrap_or(FrameRule::FramePointer)
     }
 
     /// Whether a thread stopped at `pc` was in a system call.

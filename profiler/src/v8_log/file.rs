@@ -27,9 +27,13 @@ const BLOCKED_RUN: usize = 3;
 /// Whether a file that begins with `head` is a V8 log.
 pub fn is_log(head: &[u8]) -> bool {
     let head = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(head);
+    let mut lines = head
+        .split(|byte| b"\r\n".contains(byte))
+        .map(<[u8]>::trim_ascii_end);
+    let first = lines.find(|line| !line.is_empty() && !line.starts_with(b"#"));
     ["v8-version,", "shared-library,", "code-creation,"]
         .iter()
-        .any(|first| head.starts_with(first.as_bytes()))
+        .any(|start| first.is_some_and(|line| line.starts_with(start.as_bytes())))
 }
 
 /// Passes on the log's events, as those of one thread.
@@ -37,6 +41,8 @@ pub fn read(mut input: impl BufRead, each: impl FnMut(Record)) -> io::Result<()>
     if input.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
         input.consume(BYTE_ORDER_MARK.len());
     }
+    let head = input.fill_buf()?;
+    let ends_lines_with_returns = !head.contains(&b'\n') && head.trim_ascii_end().contains(&b'\r');
     let mut parser = Parser::default();
     let mut output = Output {
         each,
@@ -50,7 +56,13 @@ pub fn read(mut input: impl BufRead, each: impl FnMut(Record)) -> io::Result<()>
         if bytes.is_empty() {
             break;
         }
-        parser.feed(bytes, &mut |time, event| output.push(time, event));
+        let mut emit = |time, event| output.push(time, event);
+        if ends_lines_with_returns {
+            let as_feed = |&byte| if byte == b'\r' { b'\n' } else { byte };
+            parser.feed(&bytes.iter().map(as_feed).collect::<Vec<_>>(), &mut emit);
+        } else {
+            parser.feed(bytes, &mut emit);
+        }
         let length = bytes.len();
         input.consume(length);
     }

@@ -123,7 +123,7 @@ impl Parser {
     }
 
     fn line(&mut self, line: &[u8], emit: Emit) {
-        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        let line = line.trim_ascii_end();
         let mut head = mem::take(&mut self.split_line);
         let understood = self.dispatch(line, emit).is_some();
         if head.is_empty() {
@@ -186,7 +186,8 @@ impl Parser {
             }),
             _ => {
                 let Some(kind) = feedback::ic_kind(line_type) else {
-                    let ignored = IGNORED.iter().any(|known| known.as_bytes() == line_type);
+                    let ignored = line.starts_with(b"#")
+                        || IGNORED.iter().any(|known| known.as_bytes() == line_type);
                     return ignored.then_some(());
                 };
                 let (time, change) = feedback::ic(kind, fields)?;

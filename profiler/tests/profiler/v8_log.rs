@@ -111,9 +111,14 @@ fn feedback_lines_become_events() {
 #[test]
 fn line_ends_and_piece_boundaries_change_nothing() {
     assert_eq!(read_in_pieces(MODERN.as_bytes(), 7), read(MODERN));
-    let saved_on_windows = format!("\u{feff}{}", MODERN.replace('\n', "\r\n"));
-    assert!(v8_log::is_log(saved_on_windows.as_bytes()));
-    assert_eq!(read(&saved_on_windows), read(MODERN));
+    for saved in [
+        format!("\u{feff}{}", MODERN.replace('\n', "\r\n")),
+        format!("\n# before the fix\n{}", MODERN.replace('\n', "  \n")),
+        MODERN.replace('\n', "\r"),
+    ] {
+        assert!(v8_log::is_log(saved.as_bytes()));
+        assert_eq!(read(&saved), read(MODERN));
+    }
 }
 
 #[test]

@@ -40,6 +40,7 @@ struct Shared {
     sources: Sources,
     locations: Locations,
     estimator: Estimator,
+    engine_thread: Option<ThreadId>,
 }
 
 /// What gives one thread's ids and addresses their meaning.
@@ -223,6 +224,9 @@ impl Resolver<'_> {
             .clock
             .configure(&thread.clock, nanos(thread.interval));
         let id = self.thread.id;
+        // The first thread with an engine is the command's own, and names it.
+        let names_engine =
+            !thread.engine.is_empty() && *self.shared.engine_thread.get_or_insert(id) == id;
         let profile = self.profile();
         profile.threads[id] = Thread {
             name: thread.name,
@@ -230,8 +234,7 @@ impl Resolver<'_> {
             pid: (thread.pid != 0).then_some(thread.pid),
             tid: thread.tid,
         };
-        // The first thread is the command's own, and names the engine.
-        if !thread.engine.is_empty() && (profile.meta.engine.is_none() || id.index() == 0) {
+        if names_engine {
             profile.meta.engine = Some(thread.engine);
         }
         mark_recorded(&mut profile.ics, recorded.ics);

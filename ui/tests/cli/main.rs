@@ -3,5 +3,6 @@
 mod command_line;
 mod export;
 mod open;
+mod record;
 mod support;
 mod tui;

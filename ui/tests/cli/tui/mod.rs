@@ -4,7 +4,7 @@ mod browsing;
 mod filters;
 mod robustness;
 mod shop;
-mod terminal;
+pub(crate) mod terminal;
 
 use ratatui::crossterm::event::{KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use tickscope::tui::{Event, KeyCode, Session};

@@ -14,7 +14,7 @@ const GIVE_UP: Duration = Duration::from_secs(90);
 
 const FOLDED: &str = "main;parse 30\nmain;集計する 60\nmain;bell\x07\x1b[2J 10\n";
 
-struct Terminal {
+pub(crate) struct Terminal {
     master: Box<dyn MasterPty>,
     child: Box<dyn Child>,
     input: Box<dyn Write>,
@@ -33,7 +33,7 @@ fn size(cols: u16, rows: u16) -> PtySize {
 
 impl Terminal {
     /// Runs a shell command, in which `$T` is the binary.
-    fn run(scratch: &Scratch, script: &str) -> Self {
+    pub(crate) fn run(scratch: &Scratch, script: &str) -> Self {
         let pty = native_pty_system().openpty(size(80, 24)).unwrap();
         let mut command = CommandBuilder::new("sh");
         command.args(["-c", script]);
@@ -61,13 +61,13 @@ impl Terminal {
         }
     }
 
-    fn send(&mut self, keys: &str) -> &mut Self {
+    pub(crate) fn send(&mut self, keys: &str) -> &mut Self {
         self.input.write_all(keys.as_bytes()).unwrap();
         self
     }
 
     #[track_caller]
-    fn until(&mut self, holds: impl Fn(&Screen) -> bool) -> &mut Self {
+    pub(crate) fn until(&mut self, holds: impl Fn(&Screen) -> bool) -> &mut Self {
         let deadline = Instant::now() + GIVE_UP;
         while !holds(self.parser.screen()) {
             let Ok(bytes) = self
@@ -86,13 +86,13 @@ impl Terminal {
     }
 
     #[track_caller]
-    fn sees(&mut self, words: &str) -> &mut Self {
+    pub(crate) fn sees(&mut self, words: &str) -> &mut Self {
         self.until(|screen| screen.contents().contains(words))
     }
 
     /// Waits for the exit, asserts that the terminal is as it was, and returns the status.
     #[track_caller]
-    fn ends(&mut self) -> u32 {
+    pub(crate) fn ends(&mut self) -> u32 {
         self.until(|screen| {
             !screen.alternate_screen()
                 && !screen.hide_cursor()
