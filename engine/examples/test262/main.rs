@@ -56,6 +56,14 @@ struct Arguments {
     /// Optimise every function as early as possible
     #[arg(long, conflicts_with = "jitless")]
     force_jit: bool,
+    /// Optimise a function once it has spent this budget, and wait for its code
+    #[arg(long, conflicts_with = "force_jit")]
+    jit_after: Option<i32>,
+    /// Leave optimised code at each of its guards in turn
+    #[arg(long)]
+    force_deopts: bool,
+    #[arg(long)]
+    print_graph: bool,
     #[arg(long)]
     jitless: bool,
     #[arg(long)]
@@ -73,10 +81,17 @@ impl Arguments {
         let mut options = Options {
             lazy: !self.no_lazy,
             jit: !self.jitless,
+            force_deopts: self.force_deopts,
+            print_graph: self.print_graph,
             ..Options::default()
         };
         if self.force_jit {
-            options.first_budget = 1;
+            options.first_budget = 0;
+            options.concurrent_jit = false;
+        }
+        if let Some(budget) = self.jit_after {
+            options.first_budget = budget;
+            options.concurrent_jit = false;
         }
         if self.gc_stress {
             options.gc_stress = GcStress::EveryPoll;

@@ -12,7 +12,8 @@ use crate::{Function, FunctionInfo, IntoKey, Intrinsic, Realm, Script, Value, Vm
 pub struct Frame {
     /// Null in the outermost frame.
     pub caller: *const Frame,
-    /// The running instruction; for a native function, its `info`. Null in a frame that only
+    /// The running instruction; for a native function, its `info`; for optimised code, a
+    /// [`CodeSite`](crate::CodeSite). Null in a frame that only
     /// selects a realm.
     pub pc: *const u8,
     pub callee: Function,
@@ -182,10 +183,7 @@ impl Vm {
 
     /// The running functions, innermost first.
     pub fn stack_frames(&self) -> impl Iterator<Item = StackFrame> + use<> {
-        self.frames().map(|frame| StackFrame {
-            info: frame.info,
-            offset: frame.info.offset_of(frame.pc).unwrap_or(0),
-        })
+        self.frames().flat_map(|frame| frame.functions())
     }
 
     /// Saves as many frames as `Error.stackTraceLimit` says, for [`StackFrame::captured`].

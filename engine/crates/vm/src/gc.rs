@@ -13,11 +13,15 @@ impl Vm {
     #[cold]
     #[inline(never)]
     pub fn serve_poll(&mut self) -> JsResult<()> {
-        self.shared
-            .poll_requested
-            .store(self.heap.is_stressed(), Ordering::SeqCst);
+        self.shared.clear_poll(self.native_stack_limit);
+        if self.heap.is_stressed() {
+            self.shared.request_poll();
+        }
         if self.shared.interrupted.load(Ordering::SeqCst) {
             return Err(self.terminate(Termination::Interrupted));
+        }
+        if let Some(optimizer) = self.optimizer.clone() {
+            optimizer.poll(self);
         }
         if self.heap.wants_pause() {
             self.pause(false);
@@ -65,6 +69,9 @@ impl Vm {
             self.megamorphic.clear();
             self.transitions.sweep(&self.heap);
             self.watchers.sweep(&self.heap);
+            if let Some(optimizer) = self.optimizer.clone() {
+                optimizer.sweep(self);
+            }
         }
         self.heap.finish_cycle(cycle);
         if is_major {

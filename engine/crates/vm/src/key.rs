@@ -28,7 +28,10 @@ heap_struct! {
 
 impl Symbol {
     pub fn new(vm: &mut Vm, description: Option<JsString>, kind: SymbolKind) -> Self {
-        Self::create(&mut vm.heap, SymbolFields { description, kind })
+        let symbol = Self::create(&mut vm.heap, SymbolFields { description, kind });
+        // A cell with an extent is truthy.
+        symbol.0.set_extent(1);
+        symbol
     }
 }
 

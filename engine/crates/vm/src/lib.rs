@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod bigint;
+mod code_site;
 mod compare;
 pub mod convert;
 mod coroutine;
@@ -43,6 +44,7 @@ pub use pastey::paste;
 
 pub use arithmetic::{Operator, UnaryOperator, exponentiate, remainder};
 pub use bigint::BigInt;
+pub use code_site::CodeSite;
 pub use compare::Relation;
 pub use convert::{MAX_SAFE_INTEGER, Prefer};
 pub use coroutine::{Coroutine, CoroutineState, Resumption};

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use crate::heap::HeapType;
-use crate::interpreter::FrameRef;
-use crate::{Function, FunctionInfo, JsResult, Vm};
+use crate::interpreter::{FrameRef, interpreter_entry};
+use crate::{CallMode, Coroutine, Entry, Function, FunctionInfo, JsResult, Value, Vm};
 
 /// Compiles hot functions to machine code. It runs on the VM's thread.
 pub trait Optimizer {
@@ -14,14 +14,31 @@ pub trait Optimizer {
     /// A loop has used up its function's budget. If there is code to enter at `header`, this runs
     /// the rest of the function and gives its outcome.
     fn loop_is_hot(&self, vm: &mut Vm, frame: FrameRef, header: u32) -> Option<JsResult>;
+
+    /// A coroutine is to go on with `value`. If there is code for that, this runs it.
+    fn resume(
+        &self,
+        vm: &mut Vm,
+        coroutine: Coroutine,
+        value: Value,
+        is_hot: bool,
+    ) -> Option<JsResult>;
+
+    /// The VM is at a poll, where finished code can be installed.
+    fn poll(&self, vm: &mut Vm);
+
+    /// Something that the code with this id watches has changed.
+    fn invalidate(&self, vm: &mut Vm, code: u32);
+
+    /// A major collection has marked all that survives.
+    fn sweep(&self, vm: &mut Vm);
 }
 
 impl FunctionInfo {
     /// What a call costs; an iteration of a loop costs one.
     pub const CALL_COST: i32 = 8;
 
-    const HAS_CAUGHT: u8 = 1;
-    const HAS_BEEN_HOT: u8 = 2;
+    const HAS_BEEN_HOT: u8 = 1;
 
     #[inline(always)]
     fn spend(self, cost: i32) -> Option<()> {
@@ -51,19 +68,24 @@ impl FunctionInfo {
         self.ptr().variant() <= 1
     }
 
-    pub(crate) fn note_catch(self) {
-        self.ptr().set_flags(self.ptr().flags() | Self::HAS_CAUGHT);
+    /// Has every call go to `entry`.
+    pub fn use_code(self, entry: Entry) {
+        self.set_entry(entry);
+        self.set_call_mode(CallMode::ThroughEntry);
     }
 
-    /// Whether an exception has ever reached one of its handlers.
-    pub fn has_caught(self) -> bool {
-        self.ptr().flags() & Self::HAS_CAUGHT != 0
+    /// For a JavaScript function that has been compiled.
+    pub fn use_interpreter(self) {
+        self.set_entry(interpreter_entry);
+        self.set_call_mode(self.interpreted_call_mode());
     }
 }
 
 impl Vm {
     pub fn set_optimizer(&mut self, optimizer: Rc<dyn Optimizer>) {
         self.optimizer = Some(optimizer);
+        // The first poll sets the stack guard.
+        self.shared.request_poll();
     }
 
     /// Renews the budget, which the optimiser may then change.
@@ -77,11 +99,37 @@ impl Vm {
         self.optimizer.clone()
     }
 
+    /// Returns whether the function has just been given optimised code.
     #[cold]
-    pub(crate) fn function_is_hot(&mut self, function: Function) {
+    pub(crate) fn function_is_hot(&mut self, function: Function) -> bool {
+        let entry = function.info().entry() as usize;
         if let Some(optimizer) = self.renew_budget(function.info()) {
             optimizer.function_is_hot(self, function);
         }
+        function.info().entry() as usize != entry
+    }
+
+    /// Runs optimised code for a coroutine that is going on, if there is any.
+    #[inline]
+    pub(crate) fn resume_optimized(
+        &mut self,
+        coroutine: Coroutine,
+        value: Value,
+    ) -> Option<JsResult> {
+        let info = coroutine.function().info();
+        if info.code_constants().is_some()
+            && let Some(outcome) = self
+                .optimizer
+                .clone()?
+                .resume(self, coroutine, value, false)
+        {
+            return Some(outcome);
+        }
+        if info.spend_on_call().is_some() {
+            return None;
+        }
+        self.renew_budget(info)?
+            .resume(self, coroutine, value, true)
     }
 
     #[cold]

@@ -13,7 +13,7 @@
 use std::fmt;
 use std::num::NonZeroU64;
 
-use crate::heap::{CellKind, HeapType, Ptr, Reference};
+use crate::heap::{HeapType, Ptr, Reference};
 use crate::{BigInt, Function, JsString, Object, Symbol};
 
 /// Equality is identity of the bits; see [`Value::strictly_equals`] for `===`.
@@ -223,7 +223,7 @@ impl Value {
         }
         if let Some(cell) = self.as_cell() {
             // The extent of a string or a BigInt is its length; that of an object is its shape.
-            return cell.extent() != 0 || cell.kind() == CellKind::Symbol;
+            return cell.extent() != 0;
         }
         if let Some(integer) = self.as_smi() {
             return integer != 0;

@@ -39,6 +39,12 @@ pub struct Options {
     pub gc_stress: GcStress,
     /// The [`budget`](crate::FunctionInfo::budget) that a function starts with.
     pub first_budget: i32,
+    /// Optimise on another thread. Otherwise the script waits, which makes runs repeatable.
+    pub concurrent_jit: bool,
+    /// For tests: optimised code leaves at each of its guards in turn, though they hold.
+    pub force_deopts: bool,
+    /// Print each optimised function's graph to standard error.
+    pub print_graph: bool,
 }
 
 impl Options {
@@ -59,6 +65,9 @@ impl Default for Options {
             lazy: true,
             jit: true,
             first_budget: 2000,
+            concurrent_jit: true,
+            force_deopts: false,
+            print_graph: false,
             gc_stress: GcStress::Off,
         }
     }
@@ -94,6 +103,8 @@ pub struct Vm {
     /// Native code that finds the stack pointer below this throws a RangeError.
     pub native_stack_limit: usize,
     pub roots: VmRoots,
+    /// Where optimised code finds a result that has no register.
+    pub scratch: u64,
     pub(crate) exception: Option<Value>,
     pub(crate) termination: Option<Termination>,
     pub(crate) megamorphic: MegamorphicCache,
@@ -141,6 +152,7 @@ impl Vm {
         Ok(Box::new(Self {
             steps: NARROW,
             optimizer: None,
+            scratch: 0,
             stack: VmStack::new()?,
             shared: heap.shared.clone(),
             native_stack_limit: allowed.max(native_stack.low + STACK_MARGIN),

@@ -20,6 +20,8 @@ use crate::{
 pub enum Watcher {
     Cache(InlineCaches, u32),
     MegamorphicCache,
+    /// Optimised code of a function, by its id.
+    Code(crate::FunctionInfo, u32),
     Protector(Realm, Protector),
 }
 
@@ -28,6 +30,7 @@ impl Watcher {
         match self {
             Self::Cache(caches, _) => Some(caches.ptr()),
             Self::Protector(realm, _) => Some(realm.ptr()),
+            Self::Code(info, _) => Some(info.ptr()),
             Self::MegamorphicCache => None,
         }
     }
@@ -165,6 +168,11 @@ impl Vm {
         for watcher in watchers {
             match watcher {
                 Watcher::Cache(caches, slot) => caches.site(slot as usize).invalidate(),
+                Watcher::Code(_, id) => {
+                    if let Some(optimizer) = self.optimizer.clone() {
+                        optimizer.invalidate(self, id);
+                    }
+                }
                 Watcher::MegamorphicCache => self.megamorphic.clear(),
                 Watcher::Protector(realm, protector) => {
                     realm.set_protectors(realm.protectors() & !(1 << protector as u32))

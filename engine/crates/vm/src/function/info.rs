@@ -98,6 +98,8 @@ heap_struct! {
         /// For profiles and stack traces: `Array.prototype.push`, or an inferred name.
         pub display_name: JsString,
         pub length: u32,
+        /// What its optimised code refers to.
+        pub code_constants: Option<crate::List>,
         pub script: Option<Script>,
         id_in_script: u32,
         /// The bytes of its script that it spans.
@@ -133,6 +135,7 @@ impl FunctionInfo {
             name,
             display_name: name,
             length: 0,
+            code_constants: None,
             script: None,
             id_in_script: 0,
             start: 0,

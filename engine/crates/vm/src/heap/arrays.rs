@@ -76,6 +76,12 @@ impl ValueArray {
         unsafe { std::slice::from_raw_parts(self.0.word_address(1).cast(), self.len()) }
     }
 
+    /// As `as_slice`, with zero for a hole.
+    pub fn words<'a>(self) -> &'a [u64] {
+        // SAFETY: as for `as_slice`.
+        unsafe { std::slice::from_raw_parts(self.0.word_address(1), self.len()) }
+    }
+
     /// Copies `range` of `source`, which may be this array, to index `to` onwards.
     #[inline]
     pub fn copy_from(self, to: usize, source: Self, range: Range<usize>) {

@@ -161,6 +161,11 @@ impl Ptr {
         self.address() & !(HEAP_SIZE - 1)
     }
 
+    #[inline(always)]
+    pub(crate) fn shares_heap_with(self, address: usize) -> bool {
+        address & !(HEAP_SIZE - 1) == self.heap_base()
+    }
+
     /// The cell's place in the heap, which is never zero. A snapshot keeps it, so it also serves
     /// as an identity hash.
     #[inline(always)]

@@ -19,10 +19,10 @@ pub enum Handler {
     Miss,
     /// The property is word `index` of the object.
     Inline,
-    /// It is at `index` of the outside slots.
-    Outside,
     /// It is inherited or missing, and its value is `data`.
     Constant,
+    /// It is at `index` of the outside slots.
+    Outside,
     /// It is at `index` of the outside slots of `data`, a prototype or a global object.
     HolderSlot,
     ArrayLength,
@@ -171,6 +171,7 @@ impl InlineCaches {
 
 /// One inline cache. It derefs to its first entry.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Site {
     owner: InlineCaches,
     entry: &'static Entry,
@@ -194,11 +195,15 @@ impl Site {
         (compressed != 0).then(|| unsafe { Ptr::decompress(self.owner.0.heap_base(), compressed) })
     }
 
-    pub fn owner(self) -> InlineCaches {
-        self.owner
+    /// As a C function takes it.
+    pub fn words(self) -> [usize; 2] {
+        [
+            self.owner.0.address(),
+            std::ptr::from_ref(self.entry) as usize,
+        ]
     }
 
-    pub fn slot(self) -> u32 {
+    fn slot(self) -> u32 {
         let offset =
             std::ptr::from_ref(self.entry) as usize - self.owner.0.word_address(1) as usize;
         (offset / size_of::<Entry>()) as u32

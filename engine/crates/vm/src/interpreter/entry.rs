@@ -26,12 +26,12 @@ pub unsafe extern "C-unwind" fn interpreter_entry(
     let info = callee.info();
     vm.check_stack()?;
     info.ensure_compiled(vm)?;
-    if info.spend_on_call().is_none() {
-        vm.function_is_hot(callee);
+    if info.spend_on_call().is_none() && vm.function_is_hot(callee) {
+        return callee.enter(vm, this, arguments, new_target);
     }
     let is_plain = info.call_mode() == CallMode::Direct;
     if !is_plain && info.is_class_constructor() && new_target.is_none() {
-        return Err(called_without_new(vm, callee));
+        return Err(vm.called_without_new(callee));
     }
     let parameters = &arguments[..count.min(info.parameter_count() as usize)];
     let frame = push_entry_frame(vm, callee, this, parameters)?;
@@ -41,25 +41,24 @@ pub unsafe extern "C-unwind" fn interpreter_entry(
     if !is_plain {
         accumulator = create_arguments(vm, callee, arguments);
         if info.is_coroutine() {
-            // Its registers will be copied to the heap, where garbage must not go.
-            for register in 1 + info.parameter_count()..info.register_count() as u32 {
-                frame.set(Register(register), Value::UNDEFINED);
-            }
+            frame.clear_locals();
         }
     }
     let start = vm.poll().map(|()| accumulator);
     run(vm, start)
 }
 
-#[cold]
-fn called_without_new(vm: &mut Vm, callee: Function) -> Thrown {
-    let info = callee.info();
-    vm.enter_realm(info.realm(), |vm| {
-        vm.type_error(format!(
-            "Class constructor {} cannot be invoked without 'new'",
-            info.name()
-        ))
-    })
+impl Vm {
+    #[cold]
+    pub fn called_without_new(&mut self, class: Function) -> Thrown {
+        let info = class.info();
+        self.enter_realm(info.realm(), |vm| {
+            vm.type_error(format!(
+                "Class constructor {} cannot be invoked without 'new'",
+                info.name()
+            ))
+        })
+    }
 }
 
 #[inline(always)]
@@ -81,8 +80,11 @@ pub(crate) fn resume(vm: &mut Vm, coroutine: Coroutine, how: Resumption, value: 
     coroutine.set_state(CoroutineState::Running);
     vm.check_stack()?;
     let (callee, saved) = (coroutine.function(), coroutine.registers());
-    if callee.info().spend_on_call().is_none() {
-        vm.function_is_hot(callee);
+    if how == Resumption::Next
+        && state != CoroutineState::Delegating
+        && let Some(outcome) = vm.resume_optimized(coroutine, value)
+    {
+        return outcome;
     }
     let frame = push_entry_frame(vm, callee, Value::UNDEFINED, &[])?;
     frame.set_subject(coroutine.into());
@@ -144,7 +146,6 @@ fn unwind(vm: &mut Vm, thrown: Thrown) -> JsResult {
             && let Some(offset) = info.offset_of(frame.pc())
             && let Some(handler) = info.template(vm).handler_at(offset)
         {
-            info.note_catch();
             frame.set_pc(
                 info.first_instruction()
                     .wrapping_add(handler.target as usize),

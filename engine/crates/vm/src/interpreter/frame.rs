@@ -140,6 +140,25 @@ impl FrameRef {
         unsafe { std::slice::from_raw_parts(self.registers().add(first.index()), count as usize) }
     }
 
+    /// A coroutine's registers are copied to the heap, where garbage must not go.
+    pub(super) fn clear_locals(self) {
+        let info = self.info();
+        for register in 1 + info.parameter_count()..info.register_count() as u32 {
+            self.set(Register(register), Value::UNDEFINED);
+        }
+    }
+
+    /// Every register. Those that are dead hold garbage.
+    pub fn register_words<'a>(self) -> &'a [u64] {
+        // SAFETY: the frame has this many.
+        unsafe { std::slice::from_raw_parts(self.registers().cast(), self.info().register_count()) }
+    }
+
+    /// Hides the frame, and its handlers, while optimised code runs the rest of its function.
+    pub fn hand_over(self) {
+        self.set_pc(std::ptr::null());
+    }
+
     /// What the function's caller gets when it returns `value`.
     #[inline(always)]
     pub(super) fn result(self, value: Value) -> Value {

@@ -12,6 +12,7 @@ mod literals;
 mod machine;
 mod operators;
 mod properties;
+mod rebuild;
 mod table;
 mod variables;
 
@@ -19,4 +20,5 @@ pub use entry::interpreter_entry;
 pub(crate) use entry::resume;
 pub use frame::{FrameRef, InterpretedFrame};
 pub(crate) use machine::Step;
+pub use rebuild::{RebuiltFrame, run_rebuilt};
 pub(crate) use table::NARROW;

@@ -205,7 +205,7 @@ impl Object {
     }
 
     /// Stores into fast elements, widening and growing them. Fails if they are or must be slow.
-    pub(crate) fn try_store_fast(self, vm: &mut Vm, index: usize, value: Value) -> bool {
+    pub fn try_store_fast(self, vm: &mut Vm, index: usize, value: Value) -> bool {
         let array = self.cast::<Array>();
         let capacity = self.elements().map_or(0, ValueArray::len);
         if index >= capacity && (index >= capacity + LARGEST_GAP || index >= LARGEST_CAPACITY) {

@@ -232,6 +232,14 @@ impl Object {
         }
     }
 
+    /// Makes room for the outside slot that an added property will have.
+    #[inline]
+    pub fn reserve_slot(self, vm: &mut Vm, index: usize) {
+        if self.slots().is_none_or(|slots| slots.len() <= index) {
+            self.grow_slots(vm, index);
+        }
+    }
+
     #[inline(never)]
     fn grow_slots(self, vm: &mut Vm, index: usize) -> ValueArray {
         let used = self.slots().map_or(0, ValueArray::len);

@@ -41,7 +41,7 @@ heap_struct! {
         /// Of a constructor's root: how many more objects get spare slots.
         pub slack_countdown: u32,
         /// The enumerable string keys, once something has asked.
-        pub(crate) enumerable_keys: Option<ValueArray>,
+        pub enumerable_keys: Option<ValueArray>,
     }
 }
 

@@ -66,6 +66,10 @@ impl TypedArray {
         view
     }
 
+    pub fn data_address(self) -> usize {
+        self.data().0
+    }
+
     /// A view of a new buffer of zeroes.
     pub fn allocate(vm: &mut Vm, element_type: ElementType, length: u64) -> JsResult<Self> {
         Self::allocate_with_prototype(

@@ -6,7 +6,7 @@ use tickscope_bytecode::{Instruction, decode};
 use tickscope_events::Address;
 
 use crate::ic::State;
-use crate::{Frame, Shared};
+use crate::{CodeSite, Frame, Shared};
 
 /// Slow parts of the engine that get a frame of their own, under V8's names for them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +41,8 @@ impl Helper {
 
     /// What the instruction that a frame is at is busy with.
     fn running_in(frame: &Frame) -> Option<Self> {
-        let offset = frame.info.offset_of(frame.pc)?;
+        let frame = frame.functions().next()?;
+        let offset = frame.offset;
         let (helper, slot) = match decode(frame.info.bytecode()?.as_slice(), offset)?.instruction {
             Instruction::GetNamed { slot, .. } | Instruction::GetNamedOfAcc { slot } => {
                 (Self::MegamorphicLoad, slot)
@@ -63,7 +64,7 @@ impl Helper {
 /// Where the signal found the thread.
 #[derive(Clone, Copy)]
 pub(super) struct Interrupted {
-    pub(super) _pc: usize,
+    pc: usize,
 }
 
 impl Interrupted {
@@ -82,14 +83,14 @@ impl Interrupted {
         // SAFETY: as above.
         #[cfg(all(target_os = "macos", target_arch = "aarch64"))]
         let pc = unsafe { (**machine).__ss.__pc } as usize;
-        Self { _pc: pc }
+        Self { pc }
     }
 }
 
 /// Fills `addresses`, innermost first. Returns how many there are, and whether some are missing.
 pub(super) fn walk(
     shared: &Shared,
-    _interrupted: Interrupted,
+    interrupted: Interrupted,
     addresses: &mut [Address],
 ) -> (usize, bool) {
     let top = shared.top_frame.load(Ordering::Acquire) as *const Frame;
@@ -98,13 +99,30 @@ pub(super) fn walk(
         frame.caller.as_ref()
     });
     let mut frames = frames.filter(|frame| !frame.pc.is_null()).peekable();
-    let innermost = frames.peek().filter(|frame| !frame.is_inside_host());
-    let helper = innermost.and_then(|frame| Helper::running_in(frame));
-    let frames = frames.filter(|frame| !frame.is_inside_host());
-    let mut all = helper
-        .map(Helper::address)
-        .into_iter()
-        .chain(frames.map(|frame| Address(frame.pc as u64)));
+    // Optimised code is found by its address. Its frame is on top, except as it starts and ends.
+    let is_in_code = shared.is_code(interrupted.pc);
+    let own = frames.next_if(|frame| {
+        frame
+            .site()
+            .is_some_and(|site| site.is_in_code_at(interrupted.pc))
+    });
+    let innermost = match is_in_code {
+        true => own
+            .is_none_or(|frame| !frame.is_inside_host())
+            .then_some(Address(interrupted.pc as u64)),
+        false => frames
+            .peek()
+            .filter(|frame| !frame.is_inside_host())
+            .and_then(|frame| Helper::running_in(frame))
+            .map(Helper::address),
+    };
+    let address_of =
+        |frame: &Frame| Address(frame.site().map_or(frame.pc as usize, CodeSite::address) as u64);
+    let mut all = innermost.into_iter().chain(
+        frames
+            .filter(|frame| !frame.is_inside_host())
+            .map(address_of),
+    );
     let count = addresses
         .iter_mut()
         .zip(&mut all)

@@ -1,0 +1,282 @@
+//! The built-ins that optimised code does itself, or knows to be harmless.
+
+use tickscope_vm::ic::Seen;
+use tickscope_vm::{CellKind, FunctionInfo, Relation};
+
+use super::elements::FAST_KINDS;
+use super::{Builder, Built};
+use crate::graph::{
+    Access, CheckedOp, Class, Comparison, Effects, FloatOp, IntOp, NodeId, Op, Reason, Types,
+};
+use crate::runtime::helpers;
+
+impl Builder<'_> {
+    pub(super) fn call_native(
+        &mut self,
+        callee: NodeId,
+        info: FunctionInfo,
+        this: NodeId,
+        arguments: &[NodeId],
+        count: u32,
+    ) -> Built {
+        // Only the engine names native functions, so a script cannot pose as one.
+        let name = info.display_name().to_string();
+        let is_own = info.realm() == self.info().realm() && self.may_guess();
+        if is_own && let Some(result) = self.intrinsic(&name, this, arguments, count)? {
+            return Ok(result);
+        }
+        let (effects, types) = self
+            .harmless(&name, this, arguments)?
+            .map_or((Effects::ALL, Types::VALUE), |types| (Effects::NONE, types));
+        self.call_entry_with(callee, this, arguments, None, effects, types)
+    }
+
+    /// The types of the result, if the call can run no JavaScript and write nothing that is loaded.
+    fn harmless(&mut self, name: &str, this: NodeId, arguments: &[NodeId]) -> Built<Option<Types>> {
+        let (owner, method) = name.rsplit_once('.').unwrap_or_default();
+        let (receiver, accepted, result) = match (owner, method) {
+            (
+                "Map.prototype" | "Set.prototype" | "WeakMap.prototype" | "WeakSet.prototype",
+                "has" | "delete",
+            ) => return Ok(Some(Types::BOOLEAN)),
+            (
+                "Map.prototype" | "Set.prototype" | "WeakMap.prototype" | "WeakSet.prototype",
+                "get" | "set" | "add",
+            ) => return Ok(Some(Types::VALUE)),
+            ("get Map.prototype" | "get Set.prototype", "size") => return Ok(Some(Types::NUMBER)),
+            _ if self.failures() > 0 => return Ok(None),
+            ("Math", _) if method != "sumPrecise" => (Types::ANY, Types::NUMBER, Types::NUMBER),
+            (
+                "String.prototype",
+                "slice" | "substring" | "substr" | "charAt" | "toLowerCase" | "toUpperCase"
+                | "trim",
+            ) => (
+                Types::STRING,
+                Types::NUMBER | Types::UNDEFINED,
+                Types::STRING,
+            ),
+            ("String.prototype", "charCodeAt" | "indexOf" | "lastIndexOf") => (
+                Types::STRING,
+                Types::STRING | Types::NUMBER | Types::UNDEFINED,
+                Types::NUMBER,
+            ),
+            _ => return Ok(None),
+        };
+        self.guard_types(this, receiver, Reason::NotString)?;
+        for &argument in arguments {
+            self.guard_types(argument, accepted, Reason::Unusual)?;
+        }
+        Ok(Some(result))
+    }
+
+    fn intrinsic(
+        &mut self,
+        name: &str,
+        this: NodeId,
+        arguments: &[NodeId],
+        count: u32,
+    ) -> Built<Option<NodeId>> {
+        if let Some(method) = name.strip_prefix("Math.") {
+            return self.math(method, arguments);
+        }
+        let undefined = self.undefined();
+        let first = arguments.first().copied().unwrap_or(undefined);
+        Ok(Some(match (name, arguments) {
+            ("Function.prototype.call", _) => {
+                self.call(this, first, arguments.get(1..).unwrap_or(&[]), count)?
+            }
+            ("Function.prototype.apply", &[receiver, list]) => match self.known_elements(list) {
+                Some(arguments) => self.call(this, receiver, &arguments, count)?,
+                None => return Ok(None),
+            },
+            _ if self.failures() > 0 => return Ok(None),
+            ("String.prototype.charCodeAt", [_]) => {
+                let index = self.int32(first)?;
+                self.char_code(this, index)?
+            }
+            ("String.prototype.codePointAt", [_]) => {
+                let (index, surrogates) = (self.int32(first)?, self.graph.int(0xd800));
+                let code = self.char_code(this, index)?;
+                let is_whole = self.below(code, surrogates);
+                self.guard(is_whole, Reason::Unusual, None).map(|()| code)?
+            }
+            ("String.prototype.charAt", [_]) => {
+                let index = self.int32(first)?;
+                let code = self.char_code(this, index)?;
+                self.string_from_code(code)?
+            }
+            ("String.fromCharCode", [_]) => {
+                let (code, mask) = (self.truncate(first, Types::NUMBER)?, self.graph.int(0xffff));
+                let unit = self.pure(Op::Int(IntOp::And), &[code, mask]);
+                self.string_from_code(unit)?
+            }
+            ("Array.isArray", [_]) => self.is_array(first)?,
+            ("Array.prototype.push", [_]) => self.push(this, first)?,
+            ("Array.prototype.pop", []) => self.pop(this)?,
+            _ => return Ok(None),
+        }))
+    }
+
+    fn math(&mut self, method: &str, arguments: &[NodeId]) -> Built<Option<NodeId>> {
+        let are_integers = arguments
+            .iter()
+            .all(|&argument| self.is(argument, Types::SMI));
+        let op = match (method, arguments) {
+            ("imul", &[left, right]) => {
+                let integers = [
+                    self.truncate(left, Types::NUMBER)?,
+                    self.truncate(right, Types::NUMBER)?,
+                ];
+                return Ok(Some(self.pure(Op::Int(IntOp::Mul), &integers)));
+            }
+            ("clz32", &[value]) => {
+                let integer = self.truncate(value, Types::NUMBER)?;
+                return Ok(Some(self.pure(Op::Int(IntOp::LeadingZeros), &[integer])));
+            }
+            ("floor" | "ceil" | "trunc" | "round", &[value]) if are_integers => {
+                return Ok(Some(value));
+            }
+            // Call sites keep no hints, so these guess integers first.
+            ("min" | "max", &[left, right]) if are_integers || self.may_be_integers(arguments) => {
+                let integers = [self.int32(left)?, self.int32(right)?];
+                return Ok(Some(self.pure(
+                    Op::Int(if method == "min" {
+                        IntOp::Min
+                    } else {
+                        IntOp::Max
+                    }),
+                    &integers,
+                )));
+            }
+            ("abs", &[value]) if self.may_be_integers(arguments) => {
+                let (integer, zero) = (self.int32(value)?, self.graph.int(0));
+                let negated = self.checked(
+                    Op::Checked(CheckedOp::Sub),
+                    &[zero, integer],
+                    Reason::Overflow,
+                    None,
+                );
+                return Ok(Some(self.pure(Op::Int(IntOp::Max), &[integer, negated])));
+            }
+            ("min", [_, _]) => FloatOp::Min,
+            ("max", [_, _]) => FloatOp::Max,
+            ("pow", [_, _]) => FloatOp::Pow,
+            ("abs", [_]) => FloatOp::Abs,
+            ("sqrt", [_]) => FloatOp::Sqrt,
+            ("fround", [_]) => FloatOp::ToSingle,
+            ("floor", [_]) => FloatOp::Floor,
+            ("ceil", [_]) => FloatOp::Ceil,
+            ("trunc", [_]) => FloatOp::Trunc,
+            ("round", [_]) => FloatOp::Round,
+            _ => return Ok(None),
+        };
+        let floats = arguments
+            .iter()
+            .map(|&argument| self.float64(argument, Types::NUMBER))
+            .collect::<Built<Vec<_>>>()?;
+        let types = if matches!(op, FloatOp::Sqrt | FloatOp::ToSingle) {
+            Types::DOUBLE
+        } else {
+            Types::NUMBER
+        };
+        let result = self.node(Op::Float(op), &floats, types);
+        if matches!(
+            op,
+            FloatOp::Floor | FloatOp::Ceil | FloatOp::Trunc | FloatOp::Round
+        ) && self.failures() == 0
+        {
+            return Ok(Some(self.checked(
+                Op::ToInt32,
+                &[result],
+                Reason::LostPrecision,
+                Some(result),
+            )));
+        }
+        Ok(Some(result))
+    }
+
+    fn may_be_integers(&self, values: &[NodeId]) -> bool {
+        self.failures() == 0
+            && values
+                .iter()
+                .all(|&value| self.graph[value].repr != crate::graph::Repr::Float64)
+    }
+
+    pub(super) fn char_code(&mut self, string: NodeId, index: NodeId) -> Built {
+        self.guard_types(string, Types::STRING, Reason::NotString)?;
+        let length = self.load_int(string, Access::EXTENT);
+        self.guard_index(index, length)?;
+        let characters = self.pure(Op::Characters, &[string]);
+        Ok(self.pure(Op::CharCode, &[string, characters, index]))
+    }
+
+    pub(super) fn string_from_code(&mut self, code: NodeId) -> Built {
+        let table = self.vm.roots.single_characters();
+        let (count, table) = (self.graph.int(table.len() as i32), self.constant(table));
+        let is_cached = self.below(code, count);
+        let cached = |builder: &mut Self| {
+            Ok(builder.node(
+                Op::Load(Access::field(1, Class::FIXED)),
+                &[table, code],
+                Types::STRING,
+            ))
+        };
+        self.choose(is_cached, cached, |builder| {
+            builder.mark_cold();
+            builder.helper(helpers::STRING_FROM_CODE, &[code])
+        })
+    }
+
+    fn is_array(&mut self, value: NodeId) -> Built {
+        let is_object = self.pure(Op::Is(Types::OBJECT), &[value]);
+        let of_object = |builder: &mut Self| {
+            let kind = builder.load_int(value, Access::KIND);
+            let is_proxy = builder.equals_int(kind, CellKind::Proxy as i32);
+            let is_ordinary = builder.not(is_proxy);
+            builder.guard(is_ordinary, Reason::Unusual, Some(value))?;
+            Ok(builder.equals_int(kind, CellKind::Array as i32))
+        };
+        // A revoked proxy of a function throws.
+        self.guard_types(value, !Types::FUNCTION, Reason::Unusual)?;
+        self.choose(is_object, of_object, |builder| {
+            Ok(builder.graph.boolean(false))
+        })
+    }
+
+    /// Gives the length of a plain array with fast elements.
+    fn guard_fast_array(&mut self, array: NodeId) -> Built {
+        self.guard_shape(array, &[self.info().realm().array_shape()])?;
+        let is_fast = self.has_kind(array, FAST_KINDS);
+        self.guard(is_fast, Reason::WrongElementsKind, Some(array))?;
+        Ok(self.load_int(array, Access::LENGTH))
+    }
+
+    fn push(&mut self, array: NodeId, value: NodeId) -> Built {
+        let length = self.guard_fast_array(array)?;
+        self.store_any_element(array, length, value, FAST_KINDS, Seen::empty())?;
+        let one = self.graph.int(1);
+        Ok(self.pure(Op::Int(IntOp::Add), &[length, one]))
+    }
+
+    fn pop(&mut self, array: NodeId) -> Built {
+        let array = self.real(array);
+        let (length, one) = (self.guard_fast_array(array)?, self.graph.int(1));
+        let has_last = self.pure(
+            Op::CompareInt(Comparison::Ordered(Relation::GreaterOrEqual)),
+            &[length, one],
+        );
+        let take_last = |builder: &mut Self| {
+            let (last, elements) = (
+                builder.pure(Op::Int(IntOp::Sub), &[length, one]),
+                builder.load_cell(array, Access::ELEMENTS),
+            );
+            let value = builder.load_indexed(elements, last, Access::ELEMENT, Types::VALUE);
+            builder.guard_present(value, Reason::Hole, Some(last))?;
+            let hole = builder.graph.word(0);
+            builder.store_indexed(elements, last, Access::ELEMENT, hole);
+            builder.store(array, Access::LENGTH, last);
+            Ok(value)
+        };
+        self.choose(has_last, take_last, |builder| Ok(builder.undefined()))
+    }
+}

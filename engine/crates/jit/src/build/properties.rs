@@ -1,0 +1,565 @@
+//! Named properties and globals, specialised by their inline caches.
+
+use tickscope_vm::ic::{Entry, Handler, MegamorphicCache, Site, State, StoreMode};
+use tickscope_vm::watch::Lookup;
+use tickscope_vm::{
+    AccessorPair, Attributes, Function, Intrinsic, Key, Object, Shape, SlotPlace, TypedArray, Value,
+};
+
+use super::emit::Arms;
+use super::memory::types_of_primitive;
+use super::{Builder, Built};
+use crate::graph::{Access, Class, NodeId, Op, Reason, Types};
+use crate::runtime::helpers;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Action {
+    handler: Handler,
+    index: usize,
+    data: Value,
+}
+
+/// The receivers that one action serves.
+struct Case {
+    action: Action,
+    shapes: Vec<Shape>,
+    primitives: Types,
+}
+
+impl Builder<'_> {
+    /// Watches what the entry assumes of prototypes. Returns whether it can be built.
+    fn adopt(&mut self, site: Site, entry: &Entry, mode: Option<StoreMode>) -> bool {
+        let start = match (entry.handler.get(), site.shape_of(entry)) {
+            (Handler::Miss | Handler::Generic, _) => return false,
+            (Handler::AddInline | Handler::AddOutside, _) if mode != Some(StoreMode::Set) => {
+                return true;
+            }
+            (handler, _) if !relies_on_prototypes(handler) => return true,
+            (_, Some(shape)) => shape.prototype(),
+            (_, None) => Some(self.info().realm().object(
+                match types_of_primitive(entry.shape.get()) {
+                    Types::STRING => Intrinsic::StringPrototype,
+                    Types::NUMBER => Intrinsic::NumberPrototype,
+                    Types::BOOLEAN => Intrinsic::BooleanPrototype,
+                    Types::SYMBOL => Intrinsic::SymbolPrototype,
+                    _ => Intrinsic::BigIntPrototype,
+                },
+            )),
+        };
+        self.vm
+            .watched_lookup(start, site.name(), self.request.watcher)
+            .is_some()
+    }
+
+    /// The site's cases, and whether other receivers must be expected.
+    fn cases(&mut self, site: Site, mode: Option<StoreMode>) -> (Vec<Case>, bool) {
+        let mut cases: Vec<Case> = Vec::new();
+        let mut is_open = self.failures() >= 2 || self.request.failures.are_shapes_unsettled();
+        if site.state.get() == State::Megamorphic {
+            return (cases, true);
+        }
+        for entry in site.entries() {
+            if !self.adopt(site, entry, mode) {
+                is_open |= entry.handler.get() == Handler::Generic;
+                continue;
+            }
+            let action = Action {
+                handler: entry.handler.get(),
+                index: entry.index.get() as usize,
+                data: entry.data(),
+            };
+            let shape = site.shape_of(entry);
+            let position = cases.iter().position(|case| {
+                case.action == action && case.shapes.is_empty() == shape.is_none()
+            });
+            let position = position.unwrap_or_else(|| {
+                cases.push(Case {
+                    action,
+                    shapes: Vec::new(),
+                    primitives: Types::empty(),
+                });
+                cases.len() - 1
+            });
+            match shape {
+                Some(shape) => cases[position].shapes.push(shape),
+                None => cases[position].primitives |= types_of_primitive(entry.shape.get()),
+            }
+        }
+        // Primitives come first, so that the rest can share one test for a cell.
+        cases.sort_by_key(|case| case.shapes.len().min(1));
+        let is_open = is_open || cases.is_empty();
+        (cases, is_open)
+    }
+
+    /// Builds `action` for each case of the site, and `generic` for other receivers if need be.
+    fn dispatch(
+        &mut self,
+        receiver: NodeId,
+        (cases, is_open): (Vec<Case>, bool),
+        mut action: impl FnMut(&mut Self, Action) -> Built,
+        generic: impl FnOnce(&mut Self) -> Built,
+    ) -> Built {
+        if cases
+            .iter()
+            .any(|case| relies_on_prototypes(case.action.handler))
+        {
+            self.guard_assumptions()?;
+        }
+        let mut arms = Arms::default();
+        let mut others = Vec::new();
+        let mut is_cell = false;
+        for (index, case) in cases.iter().enumerate() {
+            if self.block.is_none() {
+                break;
+            }
+            if !case.shapes.is_empty() && !std::mem::replace(&mut is_cell, true) {
+                let condition = self.pure(Op::Is(Types::CELL), &[receiver]);
+                if is_open {
+                    let (cell, other) = self.branch(condition);
+                    others.extend(other);
+                    let Some(cell) = cell else { break };
+                    self.resume(cell);
+                } else if self
+                    .guard(condition, Reason::WrongShape, Some(receiver))
+                    .is_err()
+                {
+                    break;
+                }
+            }
+            let condition = match &case.shapes[..] {
+                [] => self.pure(Op::Is(case.primitives), &[receiver]),
+                shapes => self.has_shape(receiver, shapes),
+            };
+            if index + 1 == cases.len() && !is_open {
+                return arms.otherwise(self, |builder| {
+                    builder.guard(condition, Reason::WrongShape, Some(receiver))?;
+                    action(builder, case.action)
+                });
+            }
+            arms.when(self, condition, |builder| action(builder, case.action));
+        }
+        // Nothing has changed on these edges, so merging them allocates nothing.
+        others.extend(self.suspend());
+        if self.merge_unchanged(others).is_ok() && !cases.is_empty() {
+            self.mark_cold();
+        }
+        arms.otherwise(self, generic)
+    }
+
+    fn property_place(
+        &mut self,
+        object: NodeId,
+        key: Key,
+        index: usize,
+        is_inline: bool,
+    ) -> (NodeId, Access) {
+        let class = Class::of_property(key);
+        if is_inline {
+            return (object, Access::field(index, class));
+        }
+        (
+            self.load_cell(object, Access::SLOTS),
+            Access::field(1 + index, class),
+        )
+    }
+
+    fn load_property(
+        &mut self,
+        object: NodeId,
+        key: Key,
+        index: usize,
+        is_inline: bool,
+        types: Types,
+    ) -> NodeId {
+        let (base, access) = self.property_place(object, key, index, is_inline);
+        self.load(base, access, types)
+    }
+
+    /// Loads from `holder`, calling any getter on `receiver`.
+    fn load_by(&mut self, action: Action, holder: NodeId, receiver: NodeId, key: Key) -> Built {
+        Ok(match action.handler {
+            Handler::Inline | Handler::Outside => self.load_property(
+                holder,
+                key,
+                action.index,
+                action.handler == Handler::Inline,
+                Types::VALUE,
+            ),
+            Handler::HolderSlot => {
+                let holder = self.constant(action.data);
+                self.load_property(holder, key, action.index, false, Types::VALUE)
+            }
+            Handler::ArrayLength => {
+                let length = self.load_int(holder, Access::LENGTH);
+                self.unsigned(length, true)?
+            }
+            Handler::StringLength => self.load_int(holder, Access::EXTENT),
+            Handler::TypedArrayLength => self.typed_array_length(holder)?,
+            Handler::Accessor => {
+                let getter = self.constant(action.data);
+                self.call(getter, receiver, &[], u32::MAX)?
+            }
+            Handler::OwnAccessor => {
+                let place = SlotPlace::from_bits(action.index as u32);
+                let index = place.inline_word().unwrap_or(place.outside_index());
+                let pair = self.load_property(
+                    holder,
+                    key,
+                    index,
+                    place.inline_word().is_some(),
+                    Types::INTERNAL,
+                );
+                self.helper(helpers::CALL_GETTER, &[pair, receiver])?
+            }
+            _ => self.constant(action.data),
+        })
+    }
+
+    /// A property of a constant, if that can be known now.
+    fn load_from_constant(&mut self, receiver: NodeId, key: Key) -> Option<Built> {
+        let object = self.as_constant::<Object>(receiver)?;
+        let found = object
+            .shape()
+            .find(key)
+            .filter(|_| object.exotic_for(key).is_none())?;
+        let value = object.slot(found.place)?;
+        if !found
+            .attributes
+            .intersects(Attributes::WRITABLE | Attributes::CONFIGURABLE | Attributes::ACCESSOR)
+        {
+            return Some(Ok(self.constant(value)));
+        }
+        // Objects with shapes of their own are namespaces and prototypes, which rarely change.
+        let is_namespace =
+            object.shape().is_dictionary() && (object.is_watched() || value.as_cell().is_some());
+        if !is_namespace || self.failures() > 0 {
+            return None;
+        }
+        let value = self
+            .vm
+            .watched_lookup(Some(object), key, self.request.watcher)?
+            .constant()?;
+        Some(self.guard_assumptions().and_then(|()| {
+            match value.cast::<AccessorPair>().map(AccessorPair::getter) {
+                Some(Value::UNDEFINED) => Ok(self.undefined()),
+                Some(getter) => {
+                    let getter = self.constant(getter);
+                    self.call(getter, receiver, &[], u32::MAX)
+                }
+                None => Ok(self.constant(value)),
+            }
+        }))
+    }
+
+    fn require_feedback(&mut self, site: Site) -> Built<()> {
+        if site.state.get() <= State::Visited {
+            self.leave_unless_needed()
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn get_named(&mut self, receiver: NodeId, site: Site) -> Built {
+        let key = site.name();
+        if let Some(known) = self.load_from_constant(receiver, key) {
+            return known;
+        }
+        self.require_feedback(site)?;
+        let cases = self.cases(site, None);
+        self.dispatch(
+            receiver,
+            cases,
+            |builder, action| builder.load_by(action, receiver, receiver, key),
+            |builder| {
+                let [owner, entry] = builder.site_words(site);
+                if site.state.get() != State::Megamorphic {
+                    return builder.helper(helpers::LOAD, &[owner, entry, receiver]);
+                }
+                let tag = MegamorphicCache::tag(key.identity(), false);
+                builder.helper_with(helpers::LOAD, &[owner, entry, receiver], None, |call| {
+                    Op::MegamorphicLoad(call, tag)
+                })
+            },
+        )
+    }
+
+    /// Checks for the one key that a keyed site has cached. Returns whether it has one.
+    pub(super) fn guard_cached_key(&mut self, key: NodeId, site: Site) -> Built<bool> {
+        let is_cached = matches!(site.state.get(), State::Monomorphic | State::Polymorphic)
+            && self.failures() < 2;
+        let Some(cached) = site.cached_key().filter(|_| is_cached) else {
+            return Ok(false);
+        };
+        let cached = cached.to_value(self.vm);
+        let expected = self.constant(cached);
+        let condition = self.pure(Op::StrictEquals, &[key, expected]);
+        self.guard(condition, Reason::WrongKey, Some(key))
+            .map(|()| true)
+    }
+
+    pub(super) fn get_private(&mut self, receiver: NodeId, name: NodeId, site: Site) -> Built {
+        self.require_feedback(site)?;
+        let cases = if self.guard_cached_key(name, site)? {
+            self.cases(site, None)
+        } else {
+            (Vec::new(), true)
+        };
+        let [owner, entry] = self.site_words(site);
+        self.dispatch(
+            receiver,
+            cases,
+            |builder, action| builder.load_by(action, receiver, receiver, site.name()),
+            |builder| builder.helper(helpers::LOAD_PRIVATE, &[owner, entry, receiver, name]),
+        )
+    }
+
+    pub(super) fn get_super(&mut self, start: NodeId, receiver: NodeId, site: Site) -> Built {
+        let key = self.accumulator();
+        self.require_feedback(site)?;
+        let mut cases = (Vec::new(), true);
+        if self.guard_cached_key(key, site)? {
+            if let Some(object) = self.as_constant::<Object>(start)
+                && let Some(value) = self
+                    .vm
+                    .watched_lookup(Some(object), site.name(), self.request.watcher)
+                    .and_then(Lookup::constant)
+                && value.cast::<AccessorPair>().is_none()
+            {
+                return self.guard_assumptions().map(|()| self.constant(value));
+            }
+            cases = self.cases(site, None);
+        }
+        // The length of a typed array is the receiver's, though the getter is found from `start`.
+        if cases
+            .0
+            .iter()
+            .any(|case| case.action.handler == Handler::TypedArrayLength)
+        {
+            cases = (Vec::new(), true);
+        }
+        let [owner, entry] = self.site_words(site);
+        self.dispatch(
+            start,
+            cases,
+            |builder, action| builder.load_by(action, start, receiver, site.name()),
+            |builder| builder.helper(helpers::LOAD_SUPER, &[owner, entry, start, key, receiver]),
+        )
+    }
+
+    pub(super) fn get_prototype(&mut self, object: NodeId) -> Built {
+        if let Some(known) = self
+            .as_constant::<Object>(object)
+            .filter(|_| self.failures() == 0)
+            && let Some(prototype) = known.prototype()
+        {
+            let actual = self.prototype_of(object);
+            return self.guard_constant(actual, prototype, Reason::Unusual);
+        }
+        let prototype = self.prototype_of(object);
+        let has_none = self.pure(Op::IsZero, &[prototype]);
+        self.choose(
+            has_none,
+            |builder| Ok(builder.constant(Value::NULL)),
+            |_| Ok(prototype),
+        )
+    }
+
+    fn store_by(&mut self, action: Action, object: NodeId, key: Key, value: NodeId) -> Built {
+        if action.handler == Handler::Accessor {
+            // It is not inlined: an exit within it would lose the accumulator.
+            let setter = self.constant(action.data);
+            self.call_entry(setter, object, &[value], None)?;
+            return Ok(self.undefined());
+        }
+        if action.handler == Handler::AddOutside {
+            let index = self.graph.word(action.index as u64);
+            self.helper(helpers::RESERVE_SLOT, &[object, index])?;
+        }
+        let (base, access) = self.property_place(
+            object,
+            key,
+            action.index,
+            matches!(action.handler, Handler::Inline | Handler::AddInline),
+        );
+        self.store(base, access, value);
+        if let Some(shape) = action.data.cast::<Shape>() {
+            let id = self.shape_id(shape);
+            self.store(object, Access::SHAPE, id);
+        }
+        Ok(self.undefined())
+    }
+
+    pub(super) fn set_named(&mut self, target: NodeId, site: Site, mode: StoreMode) -> Built<()> {
+        self.require_feedback(site)?;
+        let (value, cases) = (self.accumulator(), self.cases(site, Some(mode)));
+        self.dispatch(
+            target,
+            cases,
+            |builder, action| builder.store_by(action, target, site.name(), value),
+            |builder| {
+                let ([owner, entry], mode) =
+                    (builder.site_words(site), builder.graph.word(mode as u64));
+                builder.helper(helpers::STORE, &[owner, entry, target, value, mode])?;
+                Ok(builder.undefined())
+            },
+        )
+        .map(drop)
+    }
+
+    fn find_global(&mut self, site: Site) -> Option<(Object, tickscope_vm::Found)> {
+        let (watcher, realm) = (self.request.watcher, self.info().realm());
+        match self
+            .vm
+            .enter_realm(realm, |vm| vm.watched_global(site.name(), watcher))?
+        {
+            Lookup::Found(holder, found)
+                if !found.attributes.contains(Attributes::ACCESSOR)
+                    && holder.slot(found.place) != Some(Value::UNINITIALIZED) =>
+            {
+                Some((holder, found))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn load_global(&mut self, site: Site, may_be_missing: bool) -> Built {
+        let Some((holder, found)) = self.find_global(site) else {
+            let ([owner, entry], flag) = (
+                self.site_words(site),
+                self.graph.word(may_be_missing.into()),
+            );
+            return self.helper(helpers::LOAD_GLOBAL, &[owner, entry, flag]);
+        };
+        let is_frozen = !found
+            .attributes
+            .intersects(Attributes::WRITABLE | Attributes::CONFIGURABLE);
+        if !is_frozen {
+            self.guard_assumptions()?;
+        }
+        if let Some(value) = Lookup::Found(holder, found).constant() {
+            return Ok(self.constant(value));
+        }
+        let holder = self.constant(holder);
+        Ok(self.load_property(
+            holder,
+            site.name(),
+            found.place.outside_index(),
+            false,
+            Types::VALUE,
+        ))
+    }
+
+    pub(super) fn store_global(&mut self, site: Site) -> Built<()> {
+        if site.handler.get() == Handler::HolderSlot
+            && let Some((holder, found)) = self.find_global(site)
+        {
+            self.guard_assumptions()?;
+            let holder = self.constant(holder);
+            let (base, access) =
+                self.property_place(holder, site.name(), found.place.outside_index(), false);
+            self.store(base, access, self.accumulator());
+            return Ok(());
+        }
+        self.require_feedback(site)?;
+        let [owner, entry] = self.site_words(site);
+        self.helper(helpers::STORE_GLOBAL, &[owner, entry, self.accumulator()])
+            .map(drop)
+    }
+
+    /// The `prototype` of a JavaScript constructor that has been given its properties.
+    pub(super) fn constructor_prototype(&mut self, constructor: Function) -> NodeId {
+        let key = tickscope_vm::IntoKey::into_key(tickscope_vm::name!("prototype"), self.vm);
+        if let Some(fixed) = constructor
+            .own_prototype()
+            .filter(|_| constructor.info().is_class_constructor())
+        {
+            return self.constant(fixed);
+        }
+        let constructor = self.constant(constructor);
+        self.load_property(
+            constructor,
+            key,
+            Function::PROTOTYPE_SLOT,
+            false,
+            Types::VALUE,
+        )
+    }
+
+    pub(super) fn instance_of(&mut self, value: NodeId, target: NodeId, site: Site) -> Built {
+        self.require_feedback(site)?;
+        let default = self
+            .info()
+            .realm()
+            .value(Intrinsic::FunctionPrototypeHasInstance);
+        let is_default =
+            |entry: &Entry| entry.handler.get() == Handler::Constant && entry.data.get() == default;
+        let is_ordinary = matches!(site.state.get(), State::Monomorphic | State::Polymorphic)
+            && site.entries().all(is_default);
+        if is_ordinary && self.failures() < 2 {
+            let (cases, _) = self.cases(site, None);
+            self.guard_assumptions()?;
+            self.guard_shape(
+                target,
+                &cases
+                    .into_iter()
+                    .flat_map(|case| case.shapes)
+                    .collect::<Vec<_>>(),
+            )?;
+            if let Some(constructor) = self
+                .as_constant::<Function>(target)
+                .filter(|function| function.own_prototype().is_some())
+            {
+                let prototype = self.constructor_prototype(constructor);
+                return self.inherits_from(value, prototype);
+            }
+            let result = self.helper(helpers::ORDINARY_INSTANCE_OF, &[value, target])?;
+            return self
+                .guard_present(result, Reason::Unusual, Some(target))
+                .map(|()| result);
+        }
+        let [owner, entry] = self.site_words(site);
+        self.helper(helpers::INSTANCE_OF, &[owner, entry, value, target])
+    }
+
+    fn inherits_from(&mut self, value: NodeId, prototype: NodeId) -> Built {
+        self.guard_types(prototype, Types::OBJECTS, Reason::Unusual)?;
+        let is_object = self.pure(Op::Is(Types::OBJECTS), &[value]);
+        let of_object = |builder: &mut Self| {
+            let first = builder.prototype_of(value);
+            let is_direct = builder.pure(Op::Same, &[first, prototype]);
+            builder.choose(
+                is_direct,
+                |builder| Ok(builder.graph.boolean(true)),
+                |builder| {
+                    let result = builder.helper(helpers::INHERITS_FROM, &[value, prototype])?;
+                    builder
+                        .guard_present(result, Reason::Unusual, Some(value))
+                        .map(|()| result)
+                },
+            )
+        };
+        self.choose(is_object, of_object, |builder| {
+            Ok(builder.graph.boolean(false))
+        })
+    }
+
+    fn typed_array_length(&mut self, view: NodeId) -> Built {
+        if self.failures() > 0 {
+            return self.helper(helpers::TYPED_ARRAY_LENGTH, &[view]);
+        }
+        // Zero may also stand for a resizable buffer.
+        let known = self.as_constant::<TypedArray>(view);
+        let (_, length) = self.typed_storage(view, known)?;
+        let has_elements = self.pure(Op::Truthy, &[length]);
+        self.guard(has_elements, Reason::Unusual, Some(view))?;
+        self.unsigned(length, true)
+    }
+}
+
+fn relies_on_prototypes(handler: Handler) -> bool {
+    use Handler::*;
+    matches!(
+        handler,
+        Constant | HolderSlot | TypedArrayLength | Accessor | AddInline | AddOutside
+    )
+}

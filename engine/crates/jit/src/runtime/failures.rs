@@ -1,0 +1,72 @@
+//! What has gone wrong before, so that compiling again guesses less and ends the deopts.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use tickscope_vm::FunctionInfo;
+
+use crate::graph::Reason;
+
+/// By a function's serial and an offset. A function's failures follow it wherever it is inlined.
+pub(super) type FailedSites = Rc<RefCell<FxHashMap<(u32, u32), u32>>>;
+
+/// The record of one function.
+#[derive(Clone)]
+pub(crate) struct Failures {
+    sites: FailedSites,
+    /// How often it has lost its code: in all, to new shapes, and to code that had never run.
+    pub(super) total: u32,
+    shapes: u32,
+    omissions: u32,
+}
+
+impl Failures {
+    const MOST_OMISSIONS: u32 = 3;
+
+    /// Without any feedback, leaving out what has not run would leave out everything.
+    pub(super) fn new(sites: FailedSites, has_feedback: bool) -> Self {
+        Self {
+            sites,
+            total: 0,
+            shapes: 0,
+            omissions: if has_feedback {
+                0
+            } else {
+                Self::MOST_OMISSIONS
+            },
+        }
+    }
+
+    pub(crate) fn at(&self, info: FunctionInfo, offset: u32) -> u32 {
+        self.sites
+            .borrow()
+            .get(&(info.serial(), offset))
+            .copied()
+            .unwrap_or(0)
+    }
+
+    pub(super) fn count(&mut self, reason: Reason) {
+        self.total += 1;
+        self.shapes += u32::from(reason == Reason::WrongShape);
+        self.omissions += u32::from(reason == Reason::NeverRan);
+    }
+
+    pub(crate) fn may_omit_code(&self) -> bool {
+        self.omissions < Self::MOST_OMISSIONS
+    }
+
+    pub(crate) fn are_shapes_unsettled(&self) -> bool {
+        self.shapes >= 2
+    }
+
+    /// How many exits the next code may take before it is thrown away. An exit costs about a
+    /// microsecond, and compiling again thousands.
+    pub(super) fn tolerance(&self) -> u32 {
+        if self.total == 0 {
+            0
+        } else {
+            8 << self.total.min(5)
+        }
+    }
+}
