@@ -96,6 +96,8 @@ intrinsics! {
         AsyncFunctionShape,
         AsyncGeneratorFunctionShape,
         PromiseShape,
+        /// An array with `index`, `input` and `groups`.
+        RegExpResultShape,
 
         /// An `AccessorPair` of %ThrowTypeError%.
         ThrowingAccessors,

@@ -142,8 +142,10 @@ impl Vm {
     #[inline(always)]
     pub fn iterates_by_index(&mut self, value: Value) -> Option<Array> {
         let array = value.cast::<Array>()?;
-        (array.shape() == self.realm().array_shape() && self.holds(Protector::ArrayIteration))
-            .then_some(array)
+        let (shape, realm) = (array.shape(), self.realm());
+        let is_ordinary = shape == realm.array_shape()
+            || realm.value(Intrinsic::RegExpResultShape) == Some(shape.into());
+        (is_ordinary && self.holds(Protector::ArrayIteration)).then_some(array)
     }
 
     pub fn require_iterator_result(&mut self, result: Value) -> JsResult<Object> {

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use tickscope_regexp::{Flags, MatchError, NamedGroup, Regex, Subject};
 use tickscope_vm::heap::Bytes;
 use tickscope_vm::{
-    Array, Attributes, JsResult, JsString, List, Object, Termination, Thrown, Units, Value, Vm,
-    name,
+    Array, Attributes, Intrinsic, JsResult, JsString, List, Object, Termination, Thrown, Units,
+    Value, Vm, name,
 };
 
 use super::pattern::{Compiled, RegExpPattern};
@@ -161,7 +161,8 @@ impl Searcher {
         });
         let groups = self.groups(vm, found, |number| result.fast_element(number));
         let properties = [found.range().start.into(), self.subject.into(), groups];
-        result.gain_properties(vm, self.state.result_shape(), &properties);
+        let shape = vm.realm().shape(Intrinsic::RegExpResultShape);
+        result.gain_properties(vm, shape, &properties);
         if self.pattern.flags().has(Flags::HAS_INDICES) {
             let indices = self.indices(vm, found);
             result.put(vm, name!("indices"), indices, Attributes::DEFAULT);

@@ -12,8 +12,6 @@ const CACHED_PATTERNS: usize = 511;
 heap_struct! {
     pub(super) struct RegExpState {
         pub(super) instance_shape: Shape,
-        /// An array with `index`, `input` and `groups`.
-        pub(super) result_shape: Shape,
         pub(super) patterns: ValueArray,
         /// The subject of the last successful match.
         pub(super) subject: JsString,
@@ -38,9 +36,9 @@ impl RegExpState {
             let key = name.into_key(vm);
             result_shape = result_shape.with_property(vm, key, Attributes::DEFAULT);
         }
+        vm.realm().set(Intrinsic::RegExpResultShape, result_shape);
         let fields = RegExpStateFields {
             instance_shape: instance_shape(vm, prototype),
-            result_shape,
             patterns: ValueArray::new(&mut vm.heap, CACHED_PATTERNS),
             subject: vm.empty_string(),
             input: None,

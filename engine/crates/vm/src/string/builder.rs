@@ -50,8 +50,21 @@ impl StringBuilder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_units(&mut self, units: Units<'_>) {
+        match units {
+            Units::Latin1(bytes)
+                if self.wide.is_none()
+                    && self.narrow.len() + bytes.len() <= JsString::MAX_LENGTH =>
+            {
+                self.narrow.extend_from_slice(bytes);
+            }
+            _ => self.push_any(units),
+        }
+    }
+
+    #[inline(never)]
+    fn push_any(&mut self, units: Units<'_>) {
         if self.len() + units.len() > JsString::MAX_LENGTH {
             self.too_long = true;
             return;
@@ -60,12 +73,17 @@ impl StringBuilder {
             (None, Units::Latin1(bytes)) => self.narrow.extend_from_slice(bytes),
             (Some(wide), Units::Latin1(bytes)) => wide.extend(bytes.iter().map(|&b| u16::from(b))),
             (Some(wide), Units::Utf16(units)) => wide.extend_from_slice(units),
-            (None, Units::Utf16(_)) if units.fits_latin1() => {
-                self.narrow.extend(units.iter().map(|unit| unit as u8));
+            (None, Units::Utf16(narrowable)) if units.fits_latin1() => {
+                self.narrow
+                    .extend(narrowable.iter().map(|&unit| unit as u8));
             }
             (None, Units::Utf16(units)) => {
-                let narrow = std::mem::take(&mut self.narrow).into_iter().map(u16::from);
-                self.wide = Some(narrow.chain(units.iter().copied()).collect());
+                let narrow = std::mem::take(&mut self.narrow);
+                let mut wide =
+                    Vec::with_capacity(narrow.capacity().max(narrow.len() + units.len()));
+                wide.extend(narrow.into_iter().map(u16::from));
+                wide.extend_from_slice(units);
+                self.wide = Some(wide);
             }
         }
     }

@@ -115,9 +115,16 @@ impl<'a> Units<'a> {
 
     /// Never zero.
     pub(super) fn hash(self) -> u32 {
+        /// Keys are rarely longer, and one this short is narrowed on the stack.
+        const SHORT: usize = 64;
         let mut hasher = FxHasher::default();
         match self {
             Self::Latin1(bytes) => hasher.write(bytes),
+            Self::Utf16(units) if units.len() <= SHORT && self.fits_latin1() => {
+                let bytes = &mut [0; SHORT][..units.len()];
+                self.write_to(bytes, false);
+                hasher.write(bytes);
+            }
             Self::Utf16(units) if self.fits_latin1() => {
                 hasher.write(&units.iter().map(|&unit| unit as u8).collect::<Vec<_>>());
             }
@@ -138,7 +145,14 @@ impl PartialEq for Units<'_> {
         match (self, other) {
             (Self::Latin1(left), Self::Latin1(right)) => left == right,
             (Self::Utf16(left), Self::Utf16(right)) => left == right,
-            _ => self.len() == other.len() && self.iter().eq(other.iter()),
+            (Self::Latin1(bytes), Self::Utf16(units))
+            | (Self::Utf16(units), Self::Latin1(bytes)) => {
+                bytes.len() == units.len()
+                    && bytes
+                        .iter()
+                        .zip(*units)
+                        .all(|(&byte, &unit)| u16::from(byte) == unit)
+            }
         }
     }
 }
