@@ -22,7 +22,7 @@ pub use instruction::{AccumulatorUse, Decoded, Instruction, Opcode, decode, inst
 pub use listing::{Listing, Step};
 pub use liveness::{Live, Liveness, LivenessWalk};
 pub use operand::{CaptureIndex, ConstantIndex, Register, SlotIndex};
-pub use runtime::{DefineKind, RuntimeFunction, TypeName};
+pub use runtime::{DefineKind, ImportPhase, RuntimeFunction, TypeName};
 pub use script::{
     CompileError, CompiledScript, Compiler, Export, GlobalDeclarations, Goal, ImportName,
     ModuleBinding, ModuleInterface, ModuleRequest, ScriptHeader, SourceInput,

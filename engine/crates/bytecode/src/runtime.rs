@@ -3,7 +3,7 @@
 macro_rules! byte_enum {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[repr(u8)]
         pub enum $name {
             $($(#[$variant_doc])* $variant,)*
@@ -40,6 +40,17 @@ byte_enum! {
         Method,
         Getter,
         Setter,
+    }
+}
+
+byte_enum! {
+    /// How far an import takes its module.
+    ImportPhase {
+        Evaluation,
+        /// `import defer`: it is evaluated when its namespace is first used.
+        Defer,
+        /// `import source`: it is only loaded.
+        Source,
     }
 }
 
@@ -106,7 +117,7 @@ byte_enum! {
         GetDisposeMethod,
         /// (error, suppressed) → a new SuppressedError
         SuppressError,
-        /// (specifier, options) → promise
+        /// (specifier, options, ImportPhase) → promise
         DynamicImport,
         /// () → `import.meta`
         ImportMeta,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FunctionHeader, FunctionId, FunctionTemplate, Text};
+use crate::{FunctionHeader, FunctionId, FunctionTemplate, ImportPhase, Text};
 
 /// How source text is to be read, and so what its top-level function does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -64,11 +64,13 @@ pub struct GlobalDeclarations {
 pub struct ModuleRequest {
     pub specifier: Text,
     pub attributes: Vec<(Text, Text)>,
+    pub phase: ImportPhase,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ImportName {
     Named(Text),
+    /// The module as a whole, in the form that the phase of the request gives.
     Namespace,
 }
 

@@ -111,6 +111,7 @@ fn module_interface(ast: &Ast, module: &Module) -> ModuleInterface {
     });
     let requests = module.requests.iter().map(|request| ModuleRequest {
         specifier: text(ast, request.specifier),
+        phase: request.phase,
         attributes: request
             .attributes
             .iter()

@@ -1,17 +1,14 @@
 //! Runs oxc for each goal, and reports its first error.
 
 use oxc_allocator::Allocator;
-use oxc_ast::ast::{Directive, Program, StringLiteral};
-use oxc_ast::builder::AstBuilder;
 use oxc_diagnostics::Diagnostics;
 use oxc_parser::{ParseOptions, Parser};
-use oxc_semantic::SemanticBuilder;
-use oxc_span::{SPAN, SourceType};
+use oxc_span::SourceType;
 use tickscope_bytecode::{CompileError, Goal, SourceInput};
 
 use crate::ast::{Ast, OuterScopes};
-use crate::convert::convert;
-use crate::with_stack;
+use crate::convert::{convert, too_deep};
+use crate::{nesting, with_stack};
 
 /// oxc recurses without a guard, and one byte of source can open one level.
 const STACK_PER_SOURCE_BYTE: usize = if cfg!(debug_assertions) {
@@ -22,15 +19,6 @@ const STACK_PER_SOURCE_BYTE: usize = if cfg!(debug_assertions) {
 const BASE_STACK: usize = 1 << 20;
 const MAX_SOURCE_BYTES: usize = 1 << 30;
 
-/// Errors that depend on the caller of a direct `eval`. Conversion finds the real ones.
-const DEPENDS_ON_CALLER: [&str; 5] = [
-    "Unexpected new.target",
-    "'super' can only be referenced",
-    "Super calls are not permitted",
-    "Private identifier '#",
-    "Private field '#",
-];
-
 /// Parses `source`, finds its early errors and resolves its names.
 pub fn parse(source: &SourceInput) -> Result<Ast, CompileError> {
     let limit = |message| CompileError::Limit {
@@ -39,6 +27,9 @@ pub fn parse(source: &SourceInput) -> Result<Ast, CompileError> {
     };
     if source.text.len() > MAX_SOURCE_BYTES {
         return Err(limit("The source is larger than 1 GiB".to_owned()));
+    }
+    if let Some(position) = nesting::find_excess(&source.text) {
+        return Err(too_deep(position as u32));
     }
     let outer = match &source.goal {
         Goal::DirectEval(bytes) => Some(
@@ -66,46 +57,25 @@ fn parse_within(source: &SourceInput, outer: Option<&OuterScopes>) -> Result<Ast
         _ => SourceType::script(),
     };
     let allocator = Allocator::new();
-    let mut parsed = Parser::new(
+    let parsed = Parser::new(
         &allocator,
         &source.text,
         source_type.with_typescript(source.typescript),
     )
     .with_options(ParseOptions {
-        parse_regular_expression: true,
+        enable_ident_hashes: false,
         ..ParseOptions::default()
     })
     .parse();
-    first_error(&parsed.diagnostics, outer.is_some())?;
-    if outer.is_some_and(|outer| outer.strict) {
-        make_strict(&mut parsed.program, &allocator);
-    }
-    // Conversion comes first because it enforces the nesting limit.
-    let converted = convert(&parsed.program, source, outer);
-    if !matches!(converted, Err(CompileError::Limit { .. })) {
-        let checked = SemanticBuilder::new()
-            .with_check_syntax_error(true)
-            .build(&parsed.program);
-        first_error(&checked.diagnostics, outer.is_some())?;
-    }
-    converted
+    first_error(&parsed.diagnostics)?;
+    convert(&parsed.program, source, outer)
 }
 
-fn make_strict<'a>(program: &mut Program<'a>, allocator: &'a Allocator) {
-    let builder = AstBuilder::new(allocator);
-    let literal = StringLiteral::new(SPAN, "use strict", None, &builder);
-    program
-        .directives
-        .push(Directive::new(SPAN, literal, "use strict", &builder));
-}
-
-fn first_error(diagnostics: &Diagnostics, is_direct_eval: bool) -> Result<(), CompileError> {
-    let errors = diagnostics.errors().filter(|error| {
-        !(is_direct_eval
-            && DEPENDS_ON_CALLER
-                .iter()
-                .any(|start| error.message.starts_with(start)))
-    });
+fn first_error(diagnostics: &Diagnostics) -> Result<(), CompileError> {
+    // Whether `new.target` is allowed may depend on the caller of an `eval`; conversion decides.
+    let errors = diagnostics
+        .errors()
+        .filter(|error| !error.message.starts_with("Unexpected new.target"));
     // Where an error has several places, the last is the offender and the others explain it.
     let placed = errors.map(|error| {
         let label = error

@@ -269,7 +269,9 @@ impl Ast {
             E::Yield(value) => over("Yield", &[value]),
             E::YieldAll(value) => over("YieldAll", &[value]),
             E::Await(value) => over("Await", &[value]),
-            E::Import { specifier, options } => over("Import", &[specifier, options]),
+            E::Import {
+                specifier, options, ..
+            } => over("Import", &[specifier, options]),
         }
     }
 

@@ -98,7 +98,7 @@ impl Vm {
             F::GetAsyncIterator => vm.async_iterator_of(first).map(Value::from),
             F::GetDisposeMethod => vm.dispose_method(first, second.is_truthy()),
             F::SuppressError => Ok(vm.suppressed_error(first, second)),
-            F::DynamicImport => vm.dynamic_import(first, second),
+            F::DynamicImport => vm.dynamic_import(first, second, third),
             F::ImportMeta => vm.import_meta(),
         }
     }

@@ -213,11 +213,17 @@ impl Generator<'_> {
                 self.child(value);
                 self.emit_at(position, Await {});
             }
-            ExprKind::Import { specifier, options } => {
+            ExprKind::Import {
+                phase,
+                specifier,
+                options,
+            } => {
+                let [specifier, options] =
+                    [specifier, options].map(|it| Argument::Expression(ast[it]));
                 self.code.position = position;
                 self.runtime(
                     RuntimeFunction::DynamicImport,
-                    &[specifier, options].map(|it| Argument::Expression(ast[it])),
+                    &[specifier, options, Argument::Integer(phase as i32)],
                 );
             }
             ExprKind::ImportMeta => self.runtime(RuntimeFunction::ImportMeta, &[]),

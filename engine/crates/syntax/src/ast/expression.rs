@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use tickscope_bytecode::ImportPhase;
+
 use super::{Class, Function, Id, List, Name, OuterScopes, Position, Variable};
 
 /// An expression, or the target of an assignment or declaration.
@@ -126,6 +128,7 @@ pub enum ExprKind {
     YieldAll(Id<Expr>),
     Await(Id<Expr>),
     Import {
+        phase: ImportPhase,
         specifier: Id<Expr>,
         options: Id<Expr>,
     },

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use tickscope_bytecode::ImportPhase;
+
 use super::{Id, Name, Variable};
 
 /// Every variable named here is one of the root function's captures.
@@ -18,6 +20,7 @@ pub struct Module {
 pub struct Request {
     pub specifier: Name,
     pub attributes: Vec<(Name, Name)>,
+    pub phase: ImportPhase,
 }
 
 /// One export of a requested module.
@@ -25,7 +28,7 @@ pub struct Request {
 pub struct Imported {
     /// An index into [`Module::requests`].
     pub request: u32,
-    /// Absent for the whole namespace.
+    /// Absent for the namespace, or whatever else the request's phase gives.
     pub name: Option<Name>,
 }
 

@@ -63,6 +63,10 @@ impl<'a> Converter<'a> {
             .iter()
             .filter(|it| exists_at_run_time(it))
             .collect();
+        self.check_class_elements(&elements);
+        if let Some(id) = &class.id {
+            self.check_target_name(&id.name, id.span.start);
+        }
         let name = class.id.as_ref().map(|it| self.name(it.name.as_str()));
         let scope = self.scopes.enter(ScopeKind::Block);
         let binding = name.map(|name| self.scopes.declare(name, VariableKind::Const));
@@ -410,21 +414,11 @@ impl<'a> Converter<'a> {
         self.push(StmtKind::Field { this, key, value }, position);
     }
 
-    /// A static block has its own `var` scope, like the body of an arrow that is called at once.
     fn static_block(&mut self, block: &'a js::StaticBlock<'a>) {
-        let position = block.span.start;
-        let id = self.start_function(FunctionKind::Arrow, block.span);
-        self.scopes.ast[id].inferred_name = self.name("<static_block>");
-        self.enter_function_scope(ScopeKind::Var);
-        let body = self.statement_list(|this| this.statements(&block.body));
-        self.finish_function(body);
-        let callee = self.node(ExprKind::Function(id), position);
-        self.push_expression(Expr {
-            kind: ExprKind::Call {
-                callee,
-                arguments: List::default(),
-            },
-            position,
+        let name = self.name("<static_block>");
+        self.call_at_once(block.span, name, |this| {
+            this.context().is_static_block = true;
+            this.statements(&block.body);
         });
     }
 

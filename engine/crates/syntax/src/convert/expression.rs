@@ -43,13 +43,18 @@ impl<'a> Converter<'a> {
         let kind = match expression {
             E::BooleanLiteral(it) => ExprKind::Boolean(it.value),
             E::NullLiteral(_) => ExprKind::Null,
-            E::NumericLiteral(it) => self.number(it.value),
+            E::NumericLiteral(it) => {
+                self.check_number(it);
+                self.number(it.value)
+            }
             E::BigIntLiteral(it) => ExprKind::BigInt(self.name(it.value.as_str())),
             E::StringLiteral(it) => ExprKind::String(self.string(it)),
-            E::RegExpLiteral(it) => ExprKind::RegExp {
-                pattern: self.text_value(it.regex.pattern.text.as_str(), false, it.span),
-                flags: self.name(it.regex.flags.to_string()),
-            },
+            E::RegExpLiteral(it) => {
+                let pattern = self.text_value(it.regex.pattern.text.as_str(), false, it.span);
+                let flags = self.name(it.regex.flags.to_string());
+                self.check_regexp(pattern, flags, position);
+                ExprKind::RegExp { pattern, flags }
+            }
             E::TemplateLiteral(it) => self.template(it),
             E::TaggedTemplateExpression(it) => return self.tagged_template(it),
             E::Identifier(it) => return self.identifier(it, Usage::Read),
@@ -76,11 +81,8 @@ impl<'a> Converter<'a> {
             }
             E::BinaryExpression(it) => {
                 position = self.next_token(it.left.span().end);
-                ExprKind::Binary(
-                    binary_op(it.operator),
-                    self.link(&it.left),
-                    self.child(&it.right),
-                )
+                let (left, right) = (self.link(&it.left), self.child(&it.right));
+                self.binary(binary_op(it.operator), left, right)
             }
             E::LogicalExpression(it) => ExprKind::Logical(
                 logical_op(it.operator),
@@ -125,10 +127,11 @@ impl<'a> Converter<'a> {
                 ExprKind::Chain(self.add(chain))
             }
             E::AwaitExpression(it) => {
-                self.note_await();
+                self.note_await(position);
                 ExprKind::Await(self.child(&it.argument))
             }
             E::YieldExpression(it) => {
+                self.check_suspension(position);
                 let value = self.child_or_undefined(it.argument.as_ref(), position);
                 if it.delegate {
                     ExprKind::YieldAll(value)
@@ -136,13 +139,11 @@ impl<'a> Converter<'a> {
                     ExprKind::Yield(value)
                 }
             }
-            E::ImportExpression(it) => {
-                self.refuse_phase(it.phase, position);
-                ExprKind::Import {
-                    specifier: self.child(&it.source),
-                    options: self.child_or_undefined(it.options.as_ref(), position),
-                }
-            }
+            E::ImportExpression(it) => ExprKind::Import {
+                phase: super::module::phase(it.phase),
+                specifier: self.child(&it.source),
+                options: self.child_or_undefined(it.options.as_ref(), position),
+            },
             E::ParenthesizedExpression(it) => return self.expression_costing(LINK, &it.expression),
             E::TSAsExpression(it) => return self.expression(&it.expression),
             E::TSSatisfiesExpression(it) => return self.expression(&it.expression),
@@ -174,6 +175,10 @@ impl<'a> Converter<'a> {
         usage: Usage,
     ) -> Expr {
         let position = identifier.span.start;
+        match usage {
+            Usage::Write => self.check_target_name(&identifier.name, position),
+            _ => self.check_identifier(&identifier.name, position),
+        }
         if identifier.name == "arguments" {
             self.note_arguments(position);
         }
@@ -221,8 +226,12 @@ impl<'a> Converter<'a> {
     fn unary(&mut self, unary: &'a js::UnaryExpression<'a>) -> ExprKind {
         use js::UnaryOperator as U;
         let inner = unary.argument.get_inner_expression();
+        if unary.operator == U::Delete {
+            self.check_delete(inner);
+        }
         let operand = match (unary.operator, inner) {
             (U::UnaryNegation, js::Expression::NumericLiteral(it)) => {
+                self.check_number(it);
                 return self.number(-it.value);
             }
             (U::Delete, js::Expression::Identifier(it)) => self.identifier(it, Usage::Delete),
@@ -239,6 +248,7 @@ impl<'a> Converter<'a> {
         };
         let op = match (unary.operator, operand.kind) {
             (U::LogicalNot, ExprKind::Integer(value)) => return ExprKind::Boolean(value == 0),
+            (U::BitwiseNot, ExprKind::Integer(value)) => return ExprKind::Integer(!value),
             (U::Void, ExprKind::Integer(_)) => return ExprKind::Undefined,
             (U::UnaryPlus, _) => UnaryOp::Plus,
             (U::UnaryNegation, _) => UnaryOp::Minus,

@@ -2,6 +2,7 @@
 
 use oxc_ast::ast as js;
 use oxc_span::{GetSpan, Span};
+use rustc_hash::FxHashMap;
 
 use super::Converter;
 use super::pattern::Declares;
@@ -19,7 +20,12 @@ pub(super) struct Context {
     around: Option<Id<Scope>>,
     was_strict: bool,
     pub(super) binds_this: bool,
-    has_simple_parameters: bool,
+    pub(super) has_simple_parameters: bool,
+    pub(super) in_parameters: bool,
+    pub(super) is_static_block: bool,
+    /// The labels in force, and whether each is a loop's.
+    pub(super) labels: FxHashMap<Name, bool>,
+    pub(super) switch_depth: u32,
     pub(super) uses_arguments: bool,
     /// The uses of `arguments` that may change it or let it escape.
     pub(super) arguments_exposures: u32,
@@ -68,6 +74,10 @@ impl<'a> Converter<'a> {
             was_strict: self.strict,
             binds_this: !inherits_this,
             has_simple_parameters: true,
+            in_parameters: false,
+            is_static_block: false,
+            labels: FxHashMap::default(),
+            switch_depth: 0,
             uses_arguments: false,
             arguments_exposures: 0,
             loop_depth: 0,
@@ -172,6 +182,9 @@ impl<'a> Converter<'a> {
         (node.is_async, node.is_generator) = (function.r#async, function.generator);
         node.name = name.unwrap_or_default();
         self.strict |= function.has_use_strict_directive();
+        if let Some(id) = &function.id {
+            self.check_target_name(&id.name, id.span.start);
+        }
         // The name has a scope of its own, so that anything in the function can shadow it.
         let own_name = name
             .filter(|_| function.is_expression())
@@ -188,6 +201,9 @@ impl<'a> Converter<'a> {
         }
         self.bind_aliases(aliases);
         self.parameters(id, &function.params);
+        if let Some(body) = &function.body {
+            self.check_directives(&body.directives);
+        }
         let statements = function
             .body
             .as_ref()
@@ -231,7 +247,10 @@ impl<'a> Converter<'a> {
         self.enter_parameter_scope(&arrow.params);
         self.parameters(id, &arrow.params);
         let body = self.statement_list(|this| match &arrow.body {
-            js::ArrowFunctionBody::FunctionBody(body) => this.statements(&body.statements),
+            js::ArrowFunctionBody::FunctionBody(body) => {
+                this.check_directives(&body.directives);
+                this.statements(&body.statements);
+            }
             value => {
                 let value = value.to_expression();
                 let result = this.child(value);
@@ -240,6 +259,29 @@ impl<'a> Converter<'a> {
         });
         self.finish_function(body);
         id
+    }
+
+    /// Statements with a `var` scope of their own: the body of an arrow that is called at once.
+    pub(super) fn call_at_once(
+        &mut self,
+        span: Span,
+        inferred_name: Name,
+        convert: impl FnOnce(&mut Self),
+    ) {
+        let position = span.start;
+        let id = self.start_function(FunctionKind::Arrow, span);
+        self.scopes.ast[id].inferred_name = inferred_name;
+        self.enter_function_scope(ScopeKind::Var);
+        let body = self.statement_list(convert);
+        self.finish_function(body);
+        let callee = self.node(ExprKind::Function(id), position);
+        self.push_expression(Expr {
+            kind: ExprKind::Call {
+                callee,
+                arguments: List::default(),
+            },
+            position,
+        });
     }
 
     fn enter_parameter_scope(&mut self, parameters: &js::FormalParameters<'a>) {
@@ -256,7 +298,16 @@ impl<'a> Converter<'a> {
     }
 
     pub(super) fn simple_parameter(&mut self, name: &'a str, position: Position) -> Expr {
+        self.check_target_name(name, position);
         let name = self.name(name);
+        let may_repeat =
+            !self.strict && self.scopes.ast[self.scopes.function()].kind == FunctionKind::Normal;
+        if !may_repeat && self.scopes.declares_here(name) {
+            self.fail(
+                "Duplicate parameter name not allowed in this context",
+                position,
+            );
+        }
         let variable = self.scopes.declare(name, VariableKind::Parameter);
         self.scopes.initialize_on_entry(variable);
         Expr {
@@ -271,6 +322,7 @@ impl<'a> Converter<'a> {
     fn parameters(&mut self, id: Id<Function>, parameters: &'a js::FormalParameters<'a>) {
         let declares = Declares::Lexical(VariableKind::Parameter);
         let is_simple = self.context().has_simple_parameters;
+        self.context().in_parameters = true;
         let mut patterns = Vec::with_capacity(parameters.items.len());
         for parameter in &parameters.items {
             self.refuse_decorators(&parameter.decorators);
@@ -287,8 +339,10 @@ impl<'a> Converter<'a> {
             patterns.push(self.rest_element(target));
         }
         self.scopes.ast[id].parameters = self.add_all(patterns);
+        self.context().in_parameters = false;
         if !is_simple {
             self.scopes.ast[id].body_scope = Some(self.scopes.enter(ScopeKind::Var));
+            self.scopes.extend_parent();
         }
     }
 
@@ -332,7 +386,8 @@ impl<'a> Converter<'a> {
     }
 
     /// An `await` at the top of a module makes its function async.
-    pub(super) fn note_await(&mut self) {
+    pub(super) fn note_await(&mut self, position: Position) {
+        self.check_suspension(position);
         let function = self.scopes.function();
         let function = &mut self.scopes.ast[function];
         function.is_async |= function.kind == FunctionKind::Module;

@@ -8,13 +8,13 @@ use crate::ast::*;
 
 const REPLACEMENT: u16 = 0xFFFD;
 
-/// Whether a string might be an array index or another canonical number.
-fn looks_numeric(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_ascii_digit() || first == '-')
+fn may_be_index(text: &str) -> bool {
+    (1..=10).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 impl<'a> Converter<'a> {
     pub(super) fn string(&mut self, literal: &js::StringLiteral<'a>) -> Name {
+        self.check_string(literal);
         self.text_value(
             literal.value.as_str(),
             literal.lone_surrogates,
@@ -62,6 +62,28 @@ impl<'a> Converter<'a> {
         } else {
             ExprKind::Number(self.add(value))
         }
+    }
+
+    /// An operation, or its result if that is plain from two integer literals.
+    pub(super) fn binary(&mut self, op: BinaryOp, left: Id<Expr>, right: Id<Expr>) -> ExprKind {
+        let unfolded = ExprKind::Binary(op, left, right);
+        let (ExprKind::Integer(left), ExprKind::Integer(right)) =
+            (self.scopes.ast[left].kind, self.scopes.ast[right].kind)
+        else {
+            return unfolded;
+        };
+        self.number(match op {
+            BinaryOp::Add => f64::from(left) + f64::from(right),
+            BinaryOp::Sub => f64::from(left) - f64::from(right),
+            BinaryOp::Mul => f64::from(left) * f64::from(right),
+            BinaryOp::Div if right != 0 => f64::from(left) / f64::from(right),
+            BinaryOp::BitAnd => (left & right).into(),
+            BinaryOp::BitOr => (left | right).into(),
+            BinaryOp::BitXor => (left ^ right).into(),
+            BinaryOp::ShiftLeft => left.wrapping_shl(right as u32).into(),
+            BinaryOp::ShiftRight => left.wrapping_shr(right as u32).into(),
+            _ => return unfolded,
+        })
     }
 
     fn cooked(&mut self, part: &js::TemplateElement<'a>) -> Option<Name> {
@@ -126,7 +148,7 @@ impl<'a> Converter<'a> {
     /// `key` as a name, if it is a string that is certainly no index.
     pub(super) fn constant_key(&self, key: Expr) -> Option<Name> {
         match key.kind {
-            ExprKind::String(name) if !looks_numeric(self.text(name)) => Some(name),
+            ExprKind::String(name) if !may_be_index(self.text(name)) => Some(name),
             _ => None,
         }
     }
@@ -160,6 +182,16 @@ impl<'a> Converter<'a> {
                     value: self.expression(&spread.argument),
                 },
             });
+        }
+        if let Some(second) = properties
+            .iter()
+            .filter(|it| it.kind == PropertyKind::Prototype)
+            .nth(1)
+        {
+            self.fail(
+                "Duplicate __proto__ fields are not allowed in object literals",
+                second.value.position,
+            );
         }
         ExprKind::Object {
             properties: self.add_all(properties),

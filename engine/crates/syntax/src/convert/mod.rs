@@ -1,13 +1,16 @@
 //! Converts oxc's tree to ours, in evaluation order, feeding scope analysis on the way.
 //!
-//! The input may still have early errors, so nothing here assumes that it is valid.
+//! It also finds the early errors that oxc leaves out. It notes the first and goes on, so nothing
+//! here assumes that the input is valid.
 
 mod class;
+mod early;
 mod expression;
 mod function;
 mod hidden;
 mod literal;
 mod module;
+mod namespace;
 mod pattern;
 mod statement;
 mod typescript;
@@ -19,6 +22,7 @@ use crate::ast::*;
 use crate::scope::{Scopes, Usage};
 use function::Context;
 use module::ModuleBuilder;
+use namespace::Namespaces;
 
 /// How deep statements and expressions may nest. Each link of a chain such as `a + b + c` or
 /// `else if` counts for a fiftieth of a level.
@@ -40,6 +44,7 @@ struct Converter<'a> {
     strict: bool,
     nesting: u32,
     module: ModuleBuilder,
+    namespaces: Namespaces,
     error: Option<CompileError>,
 }
 
@@ -54,9 +59,12 @@ pub(crate) fn convert<'a>(
         scopes: Scopes::new(),
         contexts: Vec::new(),
         statements: Vec::new(),
-        strict: source.goal == Goal::Module || program.has_use_strict_directive(),
+        strict: source.goal == Goal::Module
+            || program.has_use_strict_directive()
+            || outer.is_some_and(|outer| outer.strict),
         nesting: 0,
         module: ModuleBuilder::default(),
+        namespaces: Namespaces::default(),
         error: None,
     };
     converter.program(program);
@@ -68,6 +76,13 @@ pub(crate) fn convert<'a>(
         typescript::drop_unused_imports(&mut ast);
     }
     Ok(ast)
+}
+
+pub(crate) fn too_deep(position: Position) -> CompileError {
+    CompileError::Limit {
+        message: format!("The source is nested more than {MAX_NESTING} levels deep"),
+        position,
+    }
 }
 
 impl<'a> Converter<'a> {
@@ -96,15 +111,23 @@ impl<'a> Converter<'a> {
             if let Goal::DynamicFunction { body_start } = this.source.goal {
                 return this.dynamic_function(program, body_start);
             }
-            // A directive can be the completion value. The one added for a strict caller is empty.
-            if let Some(directive) = program.directives.iter().rfind(|it| !it.span.is_empty()) {
+            this.check_directives(&program.directives);
+            // A directive can be the completion value.
+            if let Some(directive) = program.directives.last() {
                 let kind = ExprKind::String(this.string(&directive.expression));
                 this.push_expression(Expr {
                     kind,
                     position: directive.span.start,
                 });
             }
-            this.statements(&program.body);
+            for statement in &program.body {
+                match statement.as_module_declaration() {
+                    Some(declaration) if kind == FunctionKind::Module => {
+                        this.module_declaration(declaration)
+                    }
+                    _ => this.statement(statement),
+                }
+            }
         });
         if kind == FunctionKind::Module {
             self.finish_module();
@@ -146,8 +169,7 @@ impl<'a> Converter<'a> {
         convert: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
         if self.nesting + cost > MAX_NESTING * LEVEL {
-            let message = format!("The source is nested more than {MAX_NESTING} levels deep");
-            self.error = Some(CompileError::Limit { message, position });
+            self.error = Some(too_deep(position));
             return None;
         }
         self.nesting += cost;
@@ -191,6 +213,11 @@ impl<'a> Converter<'a> {
             kind: self.scopes.use_variable(variable, Usage::Read),
             position,
         }
+    }
+
+    fn read_node(&mut self, variable: Id<Variable>, position: Position) -> Id<Expr> {
+        let value = self.read(variable, position);
+        self.add(value)
     }
 
     /// The position of the first token at or after `position`.

@@ -4,7 +4,10 @@ use oxc_ast::ast as js;
 use oxc_span::GetSpan;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use tickscope_bytecode::{Goal, ImportPhase};
+
 use super::Converter;
+use super::namespace::has_only_types;
 use crate::ast::*;
 use crate::scope::Usage;
 
@@ -16,7 +19,28 @@ pub(super) struct ModuleBuilder {
     module: Module,
     requests: FxHashMap<Request, u32>,
     /// Exported and local names, to be matched once everything is declared.
-    local_exports: Vec<(Name, Name)>,
+    local_exports: Vec<(Name, Name, Position)>,
+}
+
+pub(super) fn phase(phase: Option<js::ImportPhase>) -> ImportPhase {
+    match phase {
+        None => ImportPhase::Evaluation,
+        Some(js::ImportPhase::Defer) => ImportPhase::Defer,
+        Some(js::ImportPhase::Source) => ImportPhase::Source,
+    }
+}
+
+pub(super) fn bound_names<'s, 'a>(
+    declaration: &'s js::Declaration<'a>,
+) -> Vec<&'s js::BindingIdentifier<'a>> {
+    match declaration {
+        js::Declaration::VariableDeclaration(it) => it
+            .declarations
+            .iter()
+            .flat_map(|it| it.id.get_binding_identifiers())
+            .collect(),
+        _ => Vec::from_iter(declaration.id()),
+    }
 }
 
 impl<'a> Converter<'a> {
@@ -25,7 +49,11 @@ impl<'a> Converter<'a> {
         match declaration {
             M::ImportDeclaration(it) if it.import_kind.is_value() => self.import(it),
             M::ExportAllDeclaration(it) if it.export_kind.is_value() => {
-                let request = self.request(&it.source, it.with_clause.as_deref());
+                let request = self.request(
+                    &it.source,
+                    it.with_clause.as_deref(),
+                    ImportPhase::Evaluation,
+                );
                 match &it.exported {
                     Some(name) => self.export_indirect(
                         name,
@@ -38,7 +66,11 @@ impl<'a> Converter<'a> {
                 }
             }
             M::ExportFromDeclaration(it) if it.export_kind.is_value() => {
-                let request = self.request(&it.source, it.with_clause.as_deref());
+                let request = self.request(
+                    &it.source,
+                    it.with_clause.as_deref(),
+                    ImportPhase::Evaluation,
+                );
                 for specifier in it.specifiers.iter().filter(|it| it.export_kind.is_value()) {
                     let name = Some(self.export_name(&specifier.local));
                     self.export_indirect(&specifier.exported, Imported { request, name });
@@ -50,20 +82,43 @@ impl<'a> Converter<'a> {
                         self.export_name(&specifier.exported),
                         self.export_name(&specifier.local),
                     );
-                    self.module.local_exports.push(pair);
+                    self.module
+                        .local_exports
+                        .push((pair.0, pair.1, specifier.span.start));
                 }
             }
             M::ExportDeclaration(it) => self.export_declaration(&it.declaration),
             M::ExportDefaultDeclaration(it) => self.export_default(&it.declaration),
-            M::TSExportAssignment(it) => self.refuse_typescript("`export =`", it.span.start),
+            M::TSExportAssignment(it) => self.fail(
+                "`export =` is for CommonJS; a module uses `export default`",
+                it.span.start,
+            ),
             // What is left is only about types.
             _ => {}
         }
     }
 
-    pub(super) fn refuse_phase(&mut self, phase: Option<js::ImportPhase>, position: Position) {
-        if phase.is_some() {
-            self.fail("Source and deferred imports are not supported", position);
+    /// An import or export that is not at the top of a module.
+    pub(super) fn misplaced_module_declaration(
+        &mut self,
+        declaration: &'a js::ModuleDeclaration<'a>,
+    ) {
+        use js::ModuleDeclaration as M;
+        let position = declaration.span().start;
+        match declaration {
+            M::TSExportAssignment(it) => self.export_assignment(it),
+            M::ImportDeclaration(it) if it.import_kind.is_type() => {}
+            M::ExportDeclaration(it) if has_only_types(&it.declaration) => {}
+            M::ExportNamedDeclaration(it) if it.export_kind.is_type() => {}
+            M::ExportFromDeclaration(it) if it.export_kind.is_type() => {}
+            _ if self.source.goal == Goal::Module => self.fail(
+                "Imports and exports must be at the top level of a module",
+                position,
+            ),
+            M::ImportDeclaration(_) => {
+                self.fail("Cannot use import statement outside a module", position)
+            }
+            _ => self.fail("Cannot use export statement outside a module", position),
         }
     }
 
@@ -75,6 +130,7 @@ impl<'a> Converter<'a> {
         &mut self,
         source: &js::StringLiteral<'a>,
         with: Option<&js::WithClause<'a>>,
+        phase: ImportPhase,
     ) -> u32 {
         let mut entries: Vec<_> = with.iter().flat_map(|with| &with.with_entries).collect();
         entries.sort_by_key(|entry| entry.key.as_arena_str().as_str());
@@ -90,6 +146,7 @@ impl<'a> Converter<'a> {
         let request = Request {
             specifier: self.string(source),
             attributes,
+            phase,
         };
         let requests = &mut self.module.module.requests;
         *self
@@ -104,16 +161,25 @@ impl<'a> Converter<'a> {
 
     fn import(&mut self, import: &'a js::ImportDeclaration<'a>) {
         use js::ImportDeclarationSpecifier as S;
-        self.refuse_phase(import.phase, import.span.start);
-        let request = self.request(&import.source, import.with_clause.as_deref());
+        let request = self.request(
+            &import.source,
+            import.with_clause.as_deref(),
+            phase(import.phase),
+        );
         for specifier in import.specifiers.iter().flatten() {
             let name = match specifier {
                 S::ImportSpecifier(it) if it.import_kind.is_type() => continue,
                 S::ImportSpecifier(it) => Some(self.export_name(&it.imported)),
+                S::ImportDefaultSpecifier(_) if import.phase.is_some() => None,
                 S::ImportDefaultSpecifier(_) => Some(self.name("default")),
                 S::ImportNamespaceSpecifier(_) => None,
             };
             let local = self.name(specifier.local().name.as_str());
+            let position = specifier.local().span.start;
+            self.check_target_name(&specifier.local().name, position);
+            if self.scopes.forbids_lexical(local) {
+                self.fail_redeclared(local, position);
+            }
             let variable = self.scopes.declare(local, VariableKind::Import);
             self.module.module.imports.push(Import {
                 source: Imported { request, name },
@@ -132,17 +198,11 @@ impl<'a> Converter<'a> {
 
     fn export_declaration(&mut self, declaration: &'a js::Declaration<'a>) {
         self.declaration(declaration);
-        let identifiers = match declaration {
-            js::Declaration::VariableDeclaration(it) => it
-                .declarations
-                .iter()
-                .flat_map(|it| it.id.get_binding_identifiers())
-                .collect(),
-            _ => Vec::from_iter(declaration.id()),
-        };
-        for identifier in identifiers {
+        for identifier in bound_names(declaration) {
             let name = self.name(identifier.name.as_str());
-            self.module.local_exports.push((name, name));
+            self.module
+                .local_exports
+                .push((name, name, identifier.span.start));
         }
     }
 
@@ -155,8 +215,8 @@ impl<'a> Converter<'a> {
             _ => None,
         };
         let local = self.name(identifier.map_or(DEFAULT_VARIABLE, |it| it.name.as_str()));
-        self.module.local_exports.push((default, local));
         let position = declaration.span().start;
+        self.module.local_exports.push((default, local, position));
         let value = match declaration {
             K::TSInterfaceDeclaration(_) => return,
             K::FunctionDeclaration(it) => {
@@ -178,6 +238,9 @@ impl<'a> Converter<'a> {
             _ => self.expression(declaration.to_expression()),
         };
         self.name_anonymous(value, default);
+        if self.scopes.forbids_lexical(local) {
+            self.fail_redeclared(local, position);
+        }
         let target = Expr {
             kind: self.scopes.declare_lexical(local, VariableKind::Let),
             position,
@@ -197,9 +260,15 @@ impl<'a> Converter<'a> {
             .map(|it| (it.variable, it.source))
             .collect();
         let mut exported = FxHashSet::default();
-        for (name, local) in local_exports {
-            // A name without a variable is a type, and a repeated one is an overload.
+        for (name, local, position) in local_exports {
+            // In TypeScript a name without a variable is a type, and a repeated one is an overload.
             let Some(variable) = self.scopes.find_in(self.scopes.current(), local) else {
+                if !self.source.typescript {
+                    self.fail(
+                        format!("Export '{}' is not defined in module", self.text(local)),
+                        position,
+                    );
+                }
                 continue;
             };
             if !exported.insert(name) {

@@ -13,6 +13,8 @@ use crate::scope::Usage;
 pub(super) enum Declares {
     Var(Usage),
     Lexical(VariableKind),
+    /// They are only assigned.
+    Nothing,
 }
 
 impl<'a> Converter<'a> {
@@ -217,8 +219,20 @@ impl<'a> Converter<'a> {
     ) -> Expr {
         let name = self.name(identifier.name.as_str());
         let position = identifier.span.start;
+        self.check_target_name(&identifier.name, position);
         let kind = match declares {
-            Declares::Lexical(kind) => self.scopes.declare_lexical(name, kind),
+            Declares::Nothing => self.scopes.use_name(name, Usage::Write),
+            Declares::Lexical(kind) => {
+                if identifier.name == "let"
+                    && matches!(kind, VariableKind::Let | VariableKind::Const)
+                {
+                    self.fail("let is disallowed as a lexically bound name", position);
+                }
+                if self.scopes.forbids_lexical(name) {
+                    self.fail_redeclared(name, position);
+                }
+                self.scopes.declare_lexical(name, kind)
+            }
             Declares::Var(usage) => {
                 self.declare_var(name, position);
                 self.scopes.use_name(name, usage)

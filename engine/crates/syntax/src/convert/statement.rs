@@ -69,9 +69,15 @@ impl<'a> Converter<'a> {
         self.statement_list(|this| this.block(&block.body, block.span.start))
     }
 
-    /// A statement in another's body. A function declared there is in a block of its own.
-    fn body(&mut self, body: &'a js::Statement<'a>) -> List<Stmt> {
+    /// A branch of an `if`. A function declared there is in a block of its own.
+    fn branch(&mut self, body: &'a js::Statement<'a>) -> List<Stmt> {
+        self.check_body(body, true);
         self.statement_list(|this| this.block(std::slice::from_ref(body), body.span().start))
+    }
+
+    fn body(&mut self, body: &'a js::Statement<'a>) -> List<Stmt> {
+        self.check_body(body, false);
+        self.statement_list(|this| this.statement(body))
     }
 
     fn in_loop<T>(&mut self, convert: impl FnOnce(&mut Self) -> T) -> T {
@@ -81,7 +87,7 @@ impl<'a> Converter<'a> {
         result
     }
 
-    fn statement(&mut self, statement: &'a js::Statement<'a>) {
+    pub(super) fn statement(&mut self, statement: &'a js::Statement<'a>) {
         let position = statement.span().start;
         self.nested(LEVEL, position, |this| {
             if let Some(kind) = this.convert_statement(statement, position) {
@@ -104,15 +110,17 @@ impl<'a> Converter<'a> {
             }
             S::ThrowStatement(it) => StmtKind::Throw(self.child(&it.argument)),
             S::BreakStatement(it) => {
-                StmtKind::Break(it.label.as_ref().map(|it| self.name(it.name.as_str())))
+                StmtKind::Break(self.jump_label(it.label.as_ref(), false, position))
             }
             S::ContinueStatement(it) => {
-                StmtKind::Continue(it.label.as_ref().map(|it| self.name(it.name.as_str())))
+                StmtKind::Continue(self.jump_label(it.label.as_ref(), true, position))
             }
-            S::LabeledStatement(it) => StmtKind::Labeled {
-                label: self.name(it.label.name.as_str()),
-                body: self.statement_list(|this| this.statement(&it.body)),
-            },
+            S::LabeledStatement(it) => {
+                let label = self.enter_label(it);
+                let body = self.statement_list(|this| this.statement(&it.body));
+                self.context().labels.remove(&label);
+                StmtKind::Labeled { label, body }
+            }
             S::WhileStatement(it) => self.loop_statement(None, Some(&it.test), None, &it.body),
             S::DoWhileStatement(it) => self.in_loop(|this| {
                 let body = this.body(&it.body);
@@ -140,8 +148,15 @@ impl<'a> Converter<'a> {
             S::WithStatement(it) => StmtKind::With {
                 object: self.child(&it.object),
                 body: self.scoped(|this| {
+                    if this.strict {
+                        this.fail(
+                            "Strict mode code may not include a with statement",
+                            position,
+                        );
+                    }
                     this.scopes.declare_with_object();
-                    this.block(std::slice::from_ref(&it.body), position);
+                    this.check_body(&it.body, false);
+                    this.statement(&it.body);
                 }),
             },
             S::EmptyStatement(_) | S::DebuggerStatement(_) => return None,
@@ -152,7 +167,7 @@ impl<'a> Converter<'a> {
             _ => {
                 match statement.as_declaration() {
                     Some(declaration) => self.declaration(declaration),
-                    None => self.module_declaration(statement.to_module_declaration()),
+                    None => self.misplaced_module_declaration(statement.to_module_declaration()),
                 }
                 return None;
             }
@@ -161,7 +176,7 @@ impl<'a> Converter<'a> {
 
     fn if_statement(&mut self, statement: &'a js::IfStatement<'a>) -> StmtKind {
         let test = self.child(&statement.test);
-        let then = self.body(&statement.consequent);
+        let then = self.branch(&statement.consequent);
         let otherwise = match &statement.alternate {
             Some(js::Statement::IfStatement(next)) => self.statement_list(|this| {
                 if let Some(kind) =
@@ -170,7 +185,7 @@ impl<'a> Converter<'a> {
                     this.push(kind, next.span.start);
                 }
             }),
-            Some(otherwise) => self.body(otherwise),
+            Some(otherwise) => self.branch(otherwise),
             None => List::default(),
         };
         StmtKind::If {
@@ -235,7 +250,7 @@ impl<'a> Converter<'a> {
         body: &'a js::Statement<'a>,
     ) -> StmtKind {
         if kind == ForEachKind::AwaitOf {
-            self.note_await();
+            self.note_await(left.span().start);
         }
         let declaration = match left {
             js::ForStatementLeft::VariableDeclaration(it) => {
@@ -246,6 +261,16 @@ impl<'a> Converter<'a> {
         if let Some((declaration, first)) = declaration
             && first.init.is_some()
         {
+            if self.strict
+                || kind != ForEachKind::In
+                || !declaration.kind.is_var()
+                || !first.id.is_binding_identifier()
+            {
+                self.fail(
+                    "The variable of a for-in or for-of loop may not have an initializer",
+                    first.span.start,
+                );
+            }
             self.variable_declaration(declaration);
         }
         let scope = self.scopes.enter(ScopeKind::Block);
@@ -253,7 +278,7 @@ impl<'a> Converter<'a> {
         let node = self.in_loop(|this| {
             let (binding, target) = match (declaration, left.as_assignment_target()) {
                 (Some((declaration, first)), _) => {
-                    let (binding, declares) = this.start_declaration(declaration.kind);
+                    let (binding, declares) = this.start_declaration(declaration);
                     (binding, this.binding(&first.id, declares))
                 }
                 (None, target) => (
@@ -282,6 +307,7 @@ impl<'a> Converter<'a> {
             .iter()
             .map(|case| case.test.as_ref().map(|test| self.expression(test)))
             .collect();
+        self.context().switch_depth += 1;
         let cases: Vec<_> = std::iter::zip(tests, &switch.cases)
             .map(|(test, case)| {
                 let first_variable = self.scopes.start_clause();
@@ -291,6 +317,7 @@ impl<'a> Converter<'a> {
             })
             .collect();
         self.scopes.exit();
+        self.context().switch_depth -= 1;
         let cases = self.add_all(cases);
         StmtKind::Switch(self.add(Switch {
             subject,
@@ -312,7 +339,11 @@ impl<'a> Converter<'a> {
                     };
                     this.binding(&it.pattern, Declares::Lexical(kind))
                 });
-                this.block(&handler.body.body, handler.body.span.start);
+                let body = this.scoped(|this| {
+                    this.scopes.extend_parent();
+                    this.statements(&handler.body.body);
+                });
+                this.push(StmtKind::Block(body), handler.body.span.start);
             });
             Catch { parameter, block }
         });
@@ -329,10 +360,11 @@ impl<'a> Converter<'a> {
 
     pub(super) fn declaration(&mut self, declaration: &'a js::Declaration<'a>) {
         match declaration {
-            _ if declaration.declare() => {}
+            _ if super::namespace::has_only_types(declaration) => {}
             js::Declaration::VariableDeclaration(it) => self.variable_declaration(it),
             js::Declaration::FunctionDeclaration(it) => {
                 if let Some(id) = &it.id {
+                    self.check_identifier(&id.name, id.span.start);
                     let name = self.name(id.name.as_str());
                     self.function_declaration(it, name);
                 }
@@ -342,10 +374,11 @@ impl<'a> Converter<'a> {
                     kind: ExprKind::Class(self.class(it)),
                     position: it.span.start,
                 };
-                if let Some(id) = &it.id {
-                    let target = self.bind_name(id, Declares::Lexical(VariableKind::Let));
-                    self.push_declaration(Binding::Initialize, target, value);
-                }
+                let Some(id) = &it.id else {
+                    return self.fail("A class declaration needs a name", it.span.start);
+                };
+                let target = self.bind_name(id, Declares::Lexical(VariableKind::Let));
+                self.push_declaration(Binding::Initialize, target, value);
             }
             _ => self.typescript_declaration(declaration),
         }
@@ -367,8 +400,18 @@ impl<'a> Converter<'a> {
         Some(id)
     }
 
-    fn start_declaration(&mut self, kind: js::VariableDeclarationKind) -> (Binding, Declares) {
+    fn start_declaration(
+        &mut self,
+        declaration: &js::VariableDeclaration<'a>,
+    ) -> (Binding, Declares) {
         use js::VariableDeclarationKind as K;
+        let (kind, position) = (declaration.kind, declaration.span.start);
+        if kind.is_using() && self.scopes.is_top_of_script() {
+            self.fail(
+                "A using declaration is not allowed at the top level of a script",
+                position,
+            );
+        }
         let (binding, disposal) = match kind {
             K::Var => {
                 let usage = if self.context().loop_depth == 0 {
@@ -382,7 +425,7 @@ impl<'a> Converter<'a> {
             K::Const => (Binding::Initialize, Disposal::None),
             K::Using => (Binding::Using, Disposal::Sync),
             K::AwaitUsing => {
-                self.note_await();
+                self.note_await(position);
                 (Binding::AwaitUsing, Disposal::Async)
             }
         };
@@ -393,12 +436,13 @@ impl<'a> Converter<'a> {
     }
 
     fn variable_declaration(&mut self, declaration: &'a js::VariableDeclaration<'a>) {
-        let (binding, declares) = self.start_declaration(declaration.kind);
+        let (binding, declares) = self.start_declaration(declaration);
         for declarator in &declaration.declarations {
             let position = declarator.span.start;
             let value = match (&declarator.init, &declarator.id) {
                 (Some(value), pattern) => self.value_for(pattern, value),
                 (None, js::BindingPattern::BindingIdentifier(it)) if declaration.kind.is_var() => {
+                    self.check_target_name(&it.name, position);
                     let name = self.name(it.name.as_str());
                     self.declare_var(name, position);
                     continue;

@@ -2,8 +2,9 @@
 
 use oxc_ast::ast as js;
 
-use super::Converter;
+use super::namespace::NamespaceBlock;
 use super::pattern::Declares;
+use super::{Converter, LEVEL};
 use crate::ast::*;
 use crate::scope::Usage;
 
@@ -16,50 +17,73 @@ pub(super) fn drop_unused_imports(ast: &mut Ast) {
     }
 }
 
-fn has_only_types(namespace: &js::TSNamespaceDeclaration<'_>) -> bool {
-    let block = match &namespace.body {
-        js::TSNamespaceDeclarationBody::TSNamespaceDeclaration(inner) => {
-            return has_only_types(inner);
-        }
-        js::TSNamespaceDeclarationBody::TSModuleBlock(block) => block,
-    };
-    block.body.iter().all(|statement| {
-        let declaration = match statement {
-            js::Statement::ExportDeclaration(it) => Some(&it.declaration),
-            _ => statement.as_declaration(),
-        };
-        match declaration {
-            Some(js::Declaration::TSNamespaceDeclaration(inner)) => {
-                inner.declare || has_only_types(inner)
-            }
-            Some(
-                js::Declaration::TSTypeAliasDeclaration(_)
-                | js::Declaration::TSInterfaceDeclaration(_),
-            ) => true,
-            other => other.is_some_and(js::Declaration::declare),
-        }
-    })
-}
-
 impl<'a> Converter<'a> {
-    pub(super) fn refuse_typescript(&mut self, what: &str, position: Position) {
-        self.fail(
-            format!("TypeScript's {what} is not supported; compile this file with tsc first"),
-            position,
-        );
-    }
-
     pub(super) fn typescript_declaration(&mut self, declaration: &'a js::Declaration<'a>) {
         match declaration {
-            js::Declaration::TSEnumDeclaration(it) => self.enum_declaration(it),
-            js::Declaration::TSNamespaceDeclaration(it) if !has_only_types(it) => {
-                self.refuse_typescript("namespace with values", it.span.start);
-            }
-            js::Declaration::TSImportEqualsDeclaration(it) if it.import_kind.is_value() => {
-                self.refuse_typescript("`import … =`", it.span.start);
-            }
+            js::Declaration::TSEnumDeclaration(it) => self.enum_declaration(it, None),
+            js::Declaration::TSNamespaceDeclaration(it) => self.namespace(it, None),
+            js::Declaration::TSImportEqualsDeclaration(it) => self.import_equals(it),
             _ => {}
         }
+    }
+
+    fn read_name(&mut self, name: &'a str, position: Position) -> Id<Expr> {
+        let name = self.name(name);
+        let kind = self.scopes.use_name(name, Usage::Read);
+        self.node(kind, position)
+    }
+
+    /// `import a = require("a")`, or `import a = b.c`.
+    fn import_equals(&mut self, declaration: &'a js::TSImportEqualsDeclaration<'a>) {
+        let position = declaration.span.start;
+        let value = match &declaration.module_reference {
+            js::TSModuleReference::ExternalModuleReference(it) => {
+                let callee = self.read_name("require", position);
+                let specifier = Expr {
+                    kind: ExprKind::String(self.string(&it.expression)),
+                    position,
+                };
+                let arguments = self.add_all([specifier]);
+                self.node(ExprKind::Call { callee, arguments }, position)
+            }
+            js::TSModuleReference::IdentifierReference(it) => {
+                self.read_name(it.name.as_str(), position)
+            }
+            js::TSModuleReference::QualifiedName(it) => self.qualified_name(it),
+        };
+        let target = self.bind_name(&declaration.id, Declares::Lexical(VariableKind::Const));
+        self.push_declaration(Binding::Initialize, target, self.scopes.ast[value]);
+    }
+
+    fn qualified_name(&mut self, path: &'a js::TSQualifiedName<'a>) -> Id<Expr> {
+        let position = path.right.span.start;
+        let object = match &path.left {
+            js::TSTypeName::IdentifierReference(it) => {
+                Some(self.read_name(it.name.as_str(), it.span.start))
+            }
+            js::TSTypeName::QualifiedName(it) => {
+                self.nested(LEVEL, position, |this| this.qualified_name(it))
+            }
+            js::TSTypeName::ThisExpression(_) => None,
+        };
+        let name = self.name(path.right.name.as_str());
+        self.node(
+            object.map_or(ExprKind::Undefined, |object| ExprKind::Member {
+                object,
+                name,
+            }),
+            position,
+        )
+    }
+
+    /// `export = value`.
+    pub(super) fn export_assignment(&mut self, assignment: &'a js::TSExportAssignment<'a>) {
+        let target = ExprKind::Member {
+            object: self.read_name("module", assignment.span.start),
+            name: self.name("exports"),
+        };
+        let value = self.expression(&assignment.expression);
+        self.push_assignment(target, value);
     }
 
     fn push_assignment(&mut self, target: ExprKind, value: Expr) {
@@ -96,26 +120,15 @@ impl<'a> Converter<'a> {
     }
 
     /// Fills an object, in a block where each member is also a constant for later ones to use.
-    fn enum_declaration(&mut self, declaration: &'a js::TSEnumDeclaration<'a>) {
+    pub(super) fn enum_declaration(
+        &mut self,
+        declaration: &'a js::TSEnumDeclaration<'a>,
+        exporter: Option<NamespaceBlock>,
+    ) {
         let position = declaration.id.span.start;
-        let name = self.name(declaration.id.name.as_str());
-        if !self.scopes.declares_here(name) {
-            let target = self.bind_name(&declaration.id, Declares::Lexical(VariableKind::Let));
-            let value = Expr {
-                kind: ExprKind::Object {
-                    properties: List::default(),
-                    home: None,
-                },
-                position,
-            };
-            self.push_declaration(Binding::Initialize, target, value);
-        }
-        let value = Expr {
-            kind: self.scopes.use_name(name, Usage::Read),
-            position,
-        };
+        let value = self.container(&declaration.id, exporter);
         let block = self.scoped(|this| {
-            let object = this.enum_constant(Name::EMPTY, value);
+            let object = this.constant(Name::EMPTY, value);
             let mut previous = None;
             for member in &declaration.body.members {
                 previous = Some(this.enum_member(member, object, previous));
@@ -124,7 +137,8 @@ impl<'a> Converter<'a> {
         self.push(StmtKind::Block(block), position);
     }
 
-    fn enum_constant(&mut self, name: Name, value: Expr) -> Id<Variable> {
+    /// Declares and initialises a constant in the current scope.
+    pub(super) fn constant(&mut self, name: Name, value: Expr) -> Id<Variable> {
         let variable = self.scopes.declare(name, VariableKind::Const);
         self.scopes.initialize(variable);
         let target = Expr {
@@ -136,11 +150,6 @@ impl<'a> Converter<'a> {
         };
         self.push_declaration(Binding::Initialize, target, value);
         variable
-    }
-
-    fn read_node(&mut self, variable: Id<Variable>, position: Position) -> Id<Expr> {
-        let value = self.read(variable, position);
-        self.add(value)
     }
 
     fn enum_member(
@@ -168,7 +177,7 @@ impl<'a> Converter<'a> {
                 }
             }
         };
-        let constant = self.enum_constant(name, value);
+        let constant = self.constant(name, value);
         let object = self.read_node(object, position);
         let value = self.read_node(constant, position);
         let key = self.node(ExprKind::String(name), position);

@@ -3,7 +3,7 @@
 use super::{BlockFunctionSite, Initialized, Scopes, Time, Usage};
 use crate::ast::*;
 
-/// A sloppy `eval` declared a `var` that a lexical declaration of its caller forbids.
+/// A declaration clashes with an earlier one.
 pub(crate) struct Redeclared;
 
 impl Scopes<'_> {
@@ -62,6 +62,27 @@ impl Scopes<'_> {
         let is_global = self.facts(scope).kind == ScopeKind::Global;
         self.find_in(scope, name).is_some()
             || is_global && self.declared_outside.contains_key(&name)
+    }
+
+    /// Whether an earlier declaration forbids a lexical one of `name` in the current scope.
+    pub(crate) fn forbids_lexical(&self, name: Name) -> bool {
+        let facts = self.facts(self.current());
+        let parameters = facts.parent.filter(|_| facts.extends_parent);
+        self.declares_here(name)
+            || parameters.is_some_and(|parameters| self.find_in(parameters, name).is_some())
+            || self
+                .hoisted_vars
+                .get(&(self.function, name))
+                .is_some_and(|&time| time > facts.entered)
+    }
+
+    /// Makes `name` mean, in `scope`, that property of the value of `object`.
+    pub(crate) fn bind_to_property(&mut self, scope: Id<Scope>, name: Name, object: Id<Variable>) {
+        if self.find_in(scope, name).is_none() {
+            let variable = self.new_variable(name, VariableKind::Hidden);
+            self.bind(scope, name, variable);
+            self.properties.insert(variable, object);
+        }
     }
 
     /// The variable `name` of `scope`, which is a scope of `owner`; it is created if need be.
@@ -175,7 +196,10 @@ impl Scopes<'_> {
             let found = self
                 .find_in(scope, name)
                 .map(|variable| self.ast[variable].kind);
-            let is_lexical = matches!(found, Some(VariableKind::Let | VariableKind::Const));
+            let is_lexical = matches!(
+                found,
+                Some(VariableKind::Let | VariableKind::Const | VariableKind::Import)
+            );
             match self.facts(scope).kind {
                 ScopeKind::Var => return is_lexical,
                 ScopeKind::Parameters => return found.is_some(),
@@ -197,6 +221,16 @@ impl Scopes<'_> {
         name: Name,
         kind: DeclarationKind,
     ) -> Result<Option<Id<Variable>>, Redeclared> {
+        if self.forbids_var(self.current(), name) {
+            return Err(Redeclared);
+        }
+        if matches!(
+            self.facts(self.current()).kind,
+            ScopeKind::Block | ScopeKind::SloppyEval
+        ) {
+            let now = self.tick();
+            self.hoisted_vars.insert((self.function, name), now);
+        }
         let scope = self.var_scope(self.current());
         if let Some(scope) = scope.filter(|&scope| !self.is_outer(scope)) {
             return Ok(Some(self.declare_in(
@@ -205,14 +239,6 @@ impl Scopes<'_> {
                 name,
                 VariableKind::Var,
             )));
-        }
-        let root = self.ast[self.ast.root()].scope;
-        if self
-            .facts(root)
-            .parent
-            .is_some_and(|caller| self.forbids_var(caller, name))
-        {
-            return Err(Redeclared);
         }
         let existing = scope.and_then(|scope| self.find_in(scope, name));
         if existing.is_none() {
@@ -256,7 +282,15 @@ impl Scopes<'_> {
         } = self.ast[function];
         let in_block = self.facts(scope).kind == ScopeKind::Block;
         let is_module = self.ast[self.function].kind == FunctionKind::Module;
+        let is_annex_b = in_block && !is_async && !is_generator && !self.ast[self.function].strict;
         let variable = if in_block || is_module {
+            let repeats = is_annex_b
+                && self
+                    .find_in(scope, name)
+                    .is_some_and(|it| self.repeatable.contains(&it));
+            if !repeats && self.forbids_lexical(name) {
+                return Err(Redeclared);
+            }
             Some(self.declare(name, VariableKind::Let))
         } else {
             self.declare_var(name, DeclarationKind::Function)?
@@ -286,9 +320,10 @@ impl Scopes<'_> {
                 position,
             },
         });
-        if !in_block || is_async || is_generator || self.ast[self.function].strict {
+        if !is_annex_b {
             return Ok(None);
         }
+        self.repeatable.extend(variable);
         let value = Expr {
             kind: self.use_name(name, Usage::Read),
             position,

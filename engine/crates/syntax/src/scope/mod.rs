@@ -7,7 +7,7 @@ mod declare;
 mod outer;
 mod resolve;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ast::*;
 
@@ -72,6 +72,8 @@ struct ScopeFacts {
     entered: Time,
     /// Whether this is the outermost scope of a function that has its own `this`.
     binds_this: bool,
+    /// Whether its lexical declarations may not repeat the parameters in the scope around it.
+    extends_parent: bool,
     /// The names in scope. A method's home object is named here and owned further out.
     bindings: Vec<(Name, Id<Variable>)>,
     variables: Vec<Id<Variable>>,
@@ -114,6 +116,12 @@ pub(crate) struct Scopes<'a> {
     declared: FxHashMap<(Id<Scope>, Name), Id<Variable>>,
     /// The strongest declaration of each name in `Ast::declarations`, by index.
     declared_outside: FxHashMap<Name, usize>,
+    /// When each name was last declared with `var` in a block, which it is hoisted out of.
+    hoisted_vars: FxHashMap<(Id<Function>, Name), Time>,
+    /// The functions in sloppy blocks, which another such function may repeat.
+    repeatable: FxHashSet<Id<Variable>>,
+    /// The exports of TypeScript namespaces, each with the variable that holds its object.
+    properties: FxHashMap<Id<Variable>, Id<Variable>>,
     block_functions: Vec<BlockFunctionSite>,
     events: Vec<Event>,
     uses: Vec<Use>,
@@ -132,6 +140,9 @@ impl<'a> Scopes<'a> {
             functions: Vec::new(),
             declared: FxHashMap::default(),
             declared_outside: FxHashMap::default(),
+            hoisted_vars: FxHashMap::default(),
+            repeatable: FxHashSet::default(),
+            properties: FxHashMap::default(),
             block_functions: Vec::new(),
             events: Vec::new(),
             uses: Vec::new(),
@@ -177,6 +188,7 @@ impl<'a> Scopes<'a> {
             parent: self.current.replace(scope),
             entered,
             binds_this: false,
+            extends_parent: false,
             bindings: Vec::new(),
             variables: Vec::new(),
             hoisted: Vec::new(),
@@ -211,6 +223,18 @@ impl<'a> Scopes<'a> {
     /// Makes the current scope the one where searches for `this` and its like end.
     pub(crate) fn bind_this(&mut self) {
         self.facts_mut(self.current()).binds_this = true;
+    }
+
+    /// Says that the current scope is the body that goes with the parameters around it.
+    pub(crate) fn extend_parent(&mut self) {
+        self.facts_mut(self.current()).extends_parent = true;
+    }
+
+    /// Whether the current scope is the outermost of a script or an `eval`.
+    pub(crate) fn is_top_of_script(&self) -> bool {
+        let root = &self.ast[self.ast.root()];
+        self.current() == root.scope
+            && matches!(root.kind, FunctionKind::Script | FunctionKind::Eval)
     }
 
     /// A use of an identifier.

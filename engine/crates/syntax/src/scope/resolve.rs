@@ -184,6 +184,18 @@ impl Resolver<'_, '_> {
             .take_while(|object| object.depth > depth);
         let objects: Vec<_> = nearer.map(|object| object.variable).collect();
         let kind = match found {
+            Some(Visible { variable, .. })
+                if let Some(&variable) = self.state.properties.get(&variable) =>
+            {
+                let kind = ExprKind::Variable {
+                    variable,
+                    checked: self.use_variable(variable, Usage::Read, time),
+                };
+                ExprKind::Member {
+                    object: self.state.ast.add(Expr { kind, position: 0 }),
+                    name,
+                }
+            }
             Some(Visible { variable, .. }) => ExprKind::Variable {
                 variable,
                 checked: self.use_variable(variable, usage, time),
@@ -253,10 +265,11 @@ impl Resolver<'_, '_> {
             let facts = self.state.facts(scope);
             let kind = facts.kind;
             let names = &self.state.interner.names;
-            let is_visible = |&&(name, _): &&(Name, _)| {
+            let is_visible = |&&(name, variable): &&(Name, _)| {
                 let is_foreign = this_scope.is_some_and(|this_scope| index < this_scope)
                     && FUNCTION_LOCAL_NAMES.contains(&names.text(name));
                 !is_foreign
+                    && !self.state.properties.contains_key(&variable)
                     && self.visible[name.index()].is_some_and(|it| it.depth as usize == index + 1)
             };
             let object = facts

@@ -54,6 +54,12 @@ impl Module {
         Ok(promise)
     }
 
+    /// EvaluateModuleSync, of a module whose evaluation takes no `await`.
+    pub(super) fn evaluate_synchronously(self, vm: &mut Vm) -> JsResult<()> {
+        self.start_evaluation(vm)?.set_is_handled(true);
+        self.cycle_root().unwrap_or(self).rethrow(vm)
+    }
+
     fn rethrow(self, vm: &mut Vm) -> JsResult<()> {
         self.error().map_or(Ok(()), |error| Err(vm.throw(error)))
     }
@@ -68,7 +74,7 @@ impl Module {
         self.set_status(Status::Evaluating);
         self.set_ancestor_index(index);
         stack.push(&mut vm.heap, self);
-        for mut required in self.requested().iter() {
+        for mut required in self.evaluation_list(vm).iter() {
             required.evaluate_inner(vm, stack)?;
             if required.status() == Status::Evaluating {
                 self.set_ancestor_index(self.ancestor_index().min(required.ancestor_index()));

@@ -1,16 +1,27 @@
 //! `import()` and `import.meta`.
 
-use super::Module;
-use crate::{Args, Capability, JsResult, List, Native, Object, Promise, Script, Value, Vm, name};
+use tickscope_bytecode::ImportPhase;
 
-pub(crate) static IMPORT_STEPS: [Native; 2] = [
+use super::Module;
+use super::link::{NO_SOURCE, link};
+use crate::{Args, JsResult, List, Native, Object, Promise, Script, Value, Vm, name};
+
+pub(crate) static IMPORT_STEPS: [Native; 3] = [
     Native::method("", 0, load_and_evaluate),
-    Native::method("", 0, give_namespace),
+    Native::method("", 0, |vm, args| evaluation_settled(vm, args, None)),
+    Native::method("", 0, |vm, args| {
+        evaluation_settled(vm, args, Some(args.get(0)))
+    }),
 ];
 
 impl Vm {
     /// EvaluateImportCall. Loading waits for a job, so it never interrupts an evaluation.
-    pub(crate) fn dynamic_import(&mut self, specifier: Value, options: Value) -> JsResult {
+    pub(crate) fn dynamic_import(
+        &mut self,
+        specifier: Value,
+        options: Value,
+        phase: Value,
+    ) -> JsResult {
         let promise = Promise::new(self);
         let referrer = self
             .running_script()
@@ -27,6 +38,7 @@ impl Vm {
                         referrer,
                         specifier.into(),
                         attributes.into(),
+                        phase,
                     ],
                 );
                 self.enqueue_microtask(job);
@@ -92,8 +104,8 @@ fn import_attributes(vm: &mut Vm, options: Value) -> JsResult<List> {
 
 /// ContinueDynamicImport.
 fn load_and_evaluate(vm: &mut Vm, args: &Args<'_>) -> JsResult {
-    let [promise, referrer, specifier, entries] =
-        [0, 1, 2, 3].map(|index| args.callee.capture(vm, index));
+    let [promise, referrer, specifier, entries, phase] =
+        [0, 1, 2, 3, 4].map(|index| args.callee.capture(vm, index));
     let text = |value: Value| {
         value
             .as_string()
@@ -109,31 +121,72 @@ fn load_and_evaluate(vm: &mut Vm, args: &Args<'_>) -> JsResult {
         .map(|entry| (text(entry[0]), text(entry[1])))
         .collect();
     attributes.sort();
+    let phase = phase
+        .as_smi()
+        .and_then(|phase| ImportPhase::from_byte(phase as u8));
     let started = vm.attempt(|vm| {
         let referrer = Some(referrer).filter(|referrer| !referrer.is_undefined());
         let module = vm
             .module_loader()?
             .load(vm, referrer, &text(specifier), &attributes)?;
-        Ok((module, module.evaluate(vm)?))
-    })?;
-    match started {
-        Ok((module, evaluation)) => {
-            let fulfilled = IMPORT_STEPS[1].closure(vm, &[module.into()]);
-            evaluation.then(
-                vm,
-                fulfilled.into(),
-                Value::UNDEFINED,
-                Some(Capability::from(promise)),
-            );
+        if phase == Some(ImportPhase::Source) {
+            return Err(vm.syntax_error(NO_SOURCE));
         }
-        Err(error) => promise.reject(vm, error),
+        let graph = module.load_graph(vm)?;
+        link(vm, graph)?;
+        let deferred = phase == Some(ImportPhase::Defer);
+        let eager = if deferred {
+            module.async_dependencies(vm)
+        } else {
+            List::from_slice(&mut vm.heap, &[module])
+        };
+        let evaluations = List::<Value>::new(&mut vm.heap);
+        for module in eager.iter() {
+            let evaluation = module.start_evaluation(vm)?;
+            evaluation.set_is_handled(true);
+            evaluations.push(&mut vm.heap, evaluation.into());
+        }
+        resolve_after(vm, promise, evaluations, module, deferred)
+    })?;
+    if let Err(error) = started {
+        promise.reject(vm, error);
     }
     Ok(Value::UNDEFINED)
 }
 
-fn give_namespace(vm: &mut Vm, args: &Args<'_>) -> JsResult {
-    match args.callee.capture(vm, 0).cast::<Module>() {
-        Some(module) => module.namespace(vm).map(Value::from),
-        None => Ok(Value::UNDEFINED),
+/// Resolves `promise` with the module's namespace once all the evaluations have succeeded.
+fn resolve_after(
+    vm: &mut Vm,
+    promise: Promise,
+    evaluations: List,
+    module: Module,
+    deferred: bool,
+) -> JsResult<()> {
+    let Some(evaluation) = evaluations.pop().and_then(Value::cast::<Promise>) else {
+        let namespace = module.filled_namespace_cell(vm, deferred)?.value();
+        return promise.resolve(vm, namespace);
+    };
+    let captures = [
+        promise.into(),
+        evaluations.into(),
+        module.into(),
+        deferred.into(),
+    ];
+    let [fulfilled, rejected] = [1, 2].map(|index| IMPORT_STEPS[index].closure(vm, &captures));
+    evaluation.then(vm, fulfilled.into(), rejected.into(), None);
+    Ok(())
+}
+
+fn evaluation_settled(vm: &mut Vm, args: &Args<'_>, error: Option<Value>) -> JsResult {
+    let [promise, evaluations, module, deferred] =
+        [0, 1, 2, 3].map(|index| args.callee.capture(vm, index));
+    if let (Some(promise), Some(evaluations), Some(module)) =
+        (promise.cast::<Promise>(), evaluations.cast(), module.cast())
+    {
+        match error {
+            Some(error) => promise.reject(vm, error),
+            None => resolve_after(vm, promise, evaluations, module, deferred.is_truthy())?,
+        }
     }
+    Ok(Value::UNDEFINED)
 }

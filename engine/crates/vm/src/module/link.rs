@@ -1,16 +1,19 @@
 //! Loading a graph of modules, and resolving imports to the cells of their exporters.
 
 use rustc_hash::FxHashSet;
-use tickscope_bytecode::{Export, ImportName, ModuleBinding, ModuleInterface};
+use tickscope_bytecode::{Export, ImportName, ImportPhase, ModuleBinding, ModuleInterface};
 
 use super::{Module, Status};
 use crate::heap::Word;
 use crate::{Cell, IntoKey, JsResult, Key, List, Units, Value, Vm, name};
 
+/// Only WebAssembly modules have a source object, and there are none here.
+pub(super) const NO_SOURCE: &str = "A source phase import is not available for this module";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Resolution {
     Binding(Cell),
-    Namespace(Module),
+    Namespace { module: Module, deferred: bool },
     Missing,
     Ambiguous,
 }
@@ -19,7 +22,9 @@ impl Resolution {
     pub(super) fn cell(self, vm: &mut Vm) -> JsResult<Option<Cell>> {
         match self {
             Self::Binding(cell) => Ok(Some(cell)),
-            Self::Namespace(module) => module.namespace(vm).map(|_| Some(module.namespace_cell())),
+            Self::Namespace { module, deferred } => {
+                module.filled_namespace_cell(vm, deferred).map(Some)
+            }
             Self::Missing | Self::Ambiguous => Ok(None),
         }
     }
@@ -59,15 +64,12 @@ impl Module {
         );
         let mut seen = FxHashSet::default();
         while let Some(module) = pending.pop() {
-            if module.status() == Status::Evaluating {
-                return Err(vm.error("Cannot require() an ES module in a cycle"));
-            }
             if module.status() == Status::Evaluated || !seen.insert(module) {
                 continue;
             }
             graph.push(&mut vm.heap, module);
             module.load_requests(vm)?;
-            for &requested in module.requested().as_slice().iter().rev() {
+            for (requested, _) in module.dependencies(vm).into_iter().rev() {
                 pending.push(&mut vm.heap, requested);
             }
         }
@@ -151,7 +153,15 @@ impl Module {
     ) -> JsResult<Resolution> {
         match (self.requested().get(request as usize), import) {
             (None, _) => Ok(Resolution::Missing),
-            (Some(module), ImportName::Namespace) => Ok(Resolution::Namespace(module)),
+            (Some(module), ImportName::Namespace) => {
+                match self.source(vm).interface().requests[request as usize].phase {
+                    ImportPhase::Source => Err(vm.syntax_error(NO_SOURCE)),
+                    phase => Ok(Resolution::Namespace {
+                        module,
+                        deferred: phase == ImportPhase::Defer,
+                    }),
+                }
+            }
             (Some(module), ImportName::Named(name)) => {
                 let name = Units::from(name).into_key(vm);
                 module.resolve_export(vm, name, asked)

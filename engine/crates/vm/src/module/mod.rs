@@ -3,6 +3,7 @@
 //! Every binding is a [`Cell`] from the moment its module exists. An import is the exporter's own
 //! cell, so linking only has to find cells, and needs no care for cycles.
 
+mod defer;
 mod evaluate;
 mod import;
 mod link;
@@ -10,7 +11,7 @@ mod namespace;
 
 use std::rc::Rc;
 
-use tickscope_bytecode::{Export, ModuleBinding, ModuleInterface};
+use tickscope_bytecode::{Export, ImportPhase, ModuleBinding, ModuleInterface};
 
 use crate::{
     Attributes, Cell, Function, JsResult, JsString, List, Object, Promise, Script, ScriptData,
@@ -79,8 +80,9 @@ heap_struct! {
         exports: Object,
         /// Its code, or what gives a synthetic module's values.
         function: Option<Function>,
-        /// Holds undefined until the namespace is asked for.
+        /// These hold undefined until the namespace is asked for.
         namespace_cell: Cell,
+        deferred_namespace_cell: Cell,
         meta: Option<Object>,
         /// What its evaluation threw.
         error: Option<Value>,
@@ -125,6 +127,7 @@ impl Module {
             exports: Object::with_prototype(vm, None),
             function,
             namespace_cell: Cell::new(vm, Value::UNDEFINED, true),
+            deferred_namespace_cell: Cell::new(vm, Value::UNDEFINED, true),
             meta: None,
             error: None,
             ancestor_index: 0,
@@ -191,6 +194,21 @@ impl Module {
         Source(self.script().map(|script| script.data(vm)))
     }
 
+    /// The modules that it needs, with how far it takes each. Only the heap keeps them alive.
+    fn dependencies(self, vm: &Vm) -> Vec<(Self, ImportPhase)> {
+        let source = self.source(vm);
+        let phases = source
+            .interface()
+            .requests
+            .iter()
+            .map(|request| request.phase);
+        self.requested()
+            .iter()
+            .zip(phases)
+            .filter(|&(_, phase)| phase != ImportPhase::Source)
+            .collect()
+    }
+
     fn has_top_level_await(self, vm: &Vm) -> bool {
         self.source(vm).interface().has_top_level_await
     }
@@ -210,11 +228,14 @@ impl Module {
         if graph.iter().any(|module| module.has_top_level_await(vm)) {
             return Ok(None);
         }
-        link::link(vm, graph)?;
-        self.start_evaluation(vm)?.set_is_handled(true);
-        match self.cycle_root().unwrap_or(self).error() {
-            Some(error) => Err(vm.throw(error)),
-            None => self.namespace(vm).map(Some),
+        if graph
+            .iter()
+            .any(|module| module.status() == Status::Evaluating)
+        {
+            return Err(vm.error("Cannot require() an ES module in a cycle"));
         }
+        link::link(vm, graph)?;
+        self.evaluate_synchronously(vm)?;
+        self.namespace(vm).map(Some)
     }
 }

@@ -14,33 +14,57 @@ object_struct! {
         names: List<Key>,
         /// The cell of each name.
         cells: Object,
+        /// The module that using it evaluates, for `import defer`.
+        deferred: Option<Module>,
     }
 }
 
 impl Module {
     /// GetModuleNamespace, of a module that has been linked.
     pub fn namespace(self, vm: &mut Vm) -> JsResult<Object> {
-        if let Some(namespace) = self.namespace_cell().value().as_object() {
-            return Ok(namespace);
+        self.filled_namespace_cell(vm, false)?.value().to_object(vm)
+    }
+
+    pub(super) fn filled_namespace_cell(self, vm: &mut Vm, deferred: bool) -> JsResult<Cell> {
+        let holder = if deferred {
+            self.deferred_namespace_cell()
+        } else {
+            self.namespace_cell()
+        };
+        if holder.value().is_object() {
+            return Ok(holder);
         }
         vm.check_stack()?;
         let (names, cells) = (List::new(&mut vm.heap), Object::with_prototype(vm, None));
-        let namespace = Namespace::create(vm, None, NamespaceFields { names, cells });
+        let namespace = Namespace::create(
+            vm,
+            None,
+            NamespaceFields {
+                names,
+                cells,
+                deferred: deferred.then_some(self),
+            },
+        );
         namespace.set_elements_kind(ElementsKind::Dictionary);
-        let tag = vm.intern_str("Module");
+        let tag = vm.intern_str(if deferred {
+            "Deferred Module"
+        } else {
+            "Module"
+        });
         namespace.put(vm, WellKnown::ToStringTag, tag, Attributes::FROZEN);
         // Stored first, because a namespace can be one of its own exports.
-        self.namespace_cell().set_value((*namespace).into());
+        holder.set_value((*namespace).into());
         for name in self.exported_names(vm) {
-            if let Some(cell) = self
-                .resolve_export(vm, name, &mut FxHashSet::default())?
-                .cell(vm)?
+            if namespace.may_export(vm, name)
+                && let Some(cell) = self
+                    .resolve_export(vm, name, &mut FxHashSet::default())?
+                    .cell(vm)?
             {
                 names.push(&mut vm.heap, name);
                 cells.put(vm, name, cell, Attributes::DEFAULT);
             }
         }
-        Ok(*namespace)
+        Ok(holder)
     }
 
     /// GetExportedNames, sorted. The modules keep the keys alive.
@@ -77,12 +101,28 @@ fn namespace_of(object: Object) -> Namespace {
         .expect("these methods are those of namespaces")
 }
 
-fn export_cell(vm: &mut Vm, object: Object, key: Key) -> Option<Cell> {
-    namespace_of(object)
+impl Namespace {
+    /// A deferred namespace has no `then`, so that a promise can carry it without evaluating it.
+    fn may_export(self, vm: &mut Vm, key: Key) -> bool {
+        key.as_symbol().is_none() && !(self.deferred().is_some() && key.is(vm, name!("then")))
+    }
+
+    fn ensure_evaluated(self, vm: &mut Vm) -> JsResult<()> {
+        self.deferred()
+            .map_or(Ok(()), |module| module.evaluate_deferred(vm))
+    }
+}
+
+fn export_cell(vm: &mut Vm, object: Object, key: Key) -> JsResult<Option<Cell>> {
+    let namespace = namespace_of(object);
+    if !namespace.may_export(vm, key) {
+        return Ok(None);
+    }
+    namespace.ensure_evaluated(vm)?;
+    Ok(namespace
         .cells()
-        .ordinary_own_property(vm, key)?
-        .value
-        .cast()
+        .ordinary_own_property(vm, key)
+        .and_then(|property| property.value.cast()))
 }
 
 impl Exotic for NamespaceMethods {
@@ -104,7 +144,7 @@ impl Exotic for NamespaceMethods {
         object: Object,
         key: Key,
     ) -> JsResult<Option<Property>> {
-        match export_cell(vm, object, key).map(Cell::value) {
+        match export_cell(vm, object, key)?.map(Cell::value) {
             None => Ok(object.ordinary_own_property(vm, key)),
             Some(Value::UNINITIALIZED) => Err(vm.uninitialized_error(key)),
             Some(value) => Ok(Some(Property::data(
@@ -138,7 +178,7 @@ impl Exotic for NamespaceMethods {
     }
 
     fn has_property(&self, vm: &mut Vm, object: Object, key: Key) -> JsResult<bool> {
-        Ok(export_cell(vm, object, key).is_some()
+        Ok(export_cell(vm, object, key)?.is_some()
             || object.ordinary_own_property(vm, key).is_some())
     }
 
@@ -157,6 +197,7 @@ impl Exotic for NamespaceMethods {
     }
 
     fn own_keys(&self, vm: &mut Vm, object: Object) -> JsResult<List<Key>> {
+        namespace_of(object).ensure_evaluated(vm)?;
         let keys = List::from_slice(&mut vm.heap, namespace_of(object).names().as_slice());
         let tag = WellKnown::ToStringTag.into_key(vm);
         keys.push(&mut vm.heap, tag);
