@@ -70,7 +70,7 @@ fn check(path: &Path, expected: &[String], options: Options) -> Result<(), Faile
     if expected.is_empty() {
         return Err("it has no `// expect:` comment".into());
     }
-    let mut engine = support::boot(options, path.parent().expect("a script is in a folder"));
+    let mut engine = support::boot(options);
     let vm = engine.vm();
     let (result, printed) = support::capturing(vm, |vm| support::run_file(vm, path));
     result.map_err(|thrown| {

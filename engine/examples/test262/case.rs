@@ -65,7 +65,6 @@ impl<'a> Runner<'a> {
     ) -> Result<(), String> {
         let mut engine = support::boot(
             self.arguments.engine_options(),
-            path.parent().unwrap_or(path),
         );
         let vm = engine.vm();
         let mut phase = "parse";

@@ -122,8 +122,8 @@ fn main() -> io::Result<ExitCode> {
 }
 
 fn run_scripts(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
-    let folder = arguments.script[0].parent().unwrap_or(Path::new("."));
-    let mut engine = support::boot(arguments.engine_options(), folder);
+    
+    let mut engine = support::boot(arguments.engine_options());
     let vm = engine.vm();
     for path in &arguments.script {
         support::run_file(vm, path)

@@ -1,7 +1,7 @@
 //! The front matter of a test. It is YAML, but the keys that matter are all flat.
 
 /// Features that the engine leaves out on purpose; see `docs/language.md`.
-const OUT_OF_SCOPE: [&str; 4] = ["Temporal", "ShadowRealm", "decorators", "IsHTMLDDA"];
+const OUT_OF_SCOPE: [&str; 3] = ["Temporal", "ShadowRealm", "decorators"];
 
 pub(crate) struct Metadata<'a>(&'a str);
 

@@ -1,6 +1,6 @@
 //! The small host that our test scripts and test262 run in: `print`, `$262` and imports by path.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
 use tickscope_builtins::{PrintCapture, TEST262};
@@ -13,12 +13,12 @@ use tickscope_engine::{Engine, Options};
 /// Enough for the engine's own limit on recursion.
 pub(crate) const THREAD_STACK: usize = 64 << 20;
 
-/// Boots an engine whose imports are relative to `folder`.
-pub(crate) fn boot(options: Options, folder: &Path) -> Engine {
+
+pub(crate) fn boot(options: Options) -> Engine {
     let mut engine = Engine::new(options, &[&TEST262]).expect("the heap can be reserved");
     engine
         .vm()
-        .set_module_loader(Rc::new(Files(folder.to_owned())));
+        .set_module_loader(Rc::new(Files));
     engine
 }
 
@@ -81,8 +81,10 @@ pub(crate) fn parse(vm: &mut Vm, path: &Path, text: &str, goal: Goal) -> JsResul
     source.typescript = path
         .extension()
         .is_some_and(|extension| extension == "ts" || extension == "mts");
-    Script::parse(vm, &path.to_string_lossy(), source)
-        .map_err(|error| vm.throw_compile_error(&error))
+    let url = path.to_string_lossy();
+let script = Script::parse(vm, &url, source).map_err(|error| vm.throw_compile_error(&error))?;
+script.set_owner(Some(vm.string(&url).into()));
+Ok(script)
 }
 
 /// The module of a file. `kind` is the `type` attribute of its import.
@@ -115,17 +117,18 @@ pub(crate) fn load_module(vm: &mut Vm, path: &Path, kind: Option<&str>) -> JsRes
         }
         Some(other) => return Err(vm.type_error(format!("Unknown type of module '{other}'"))),
     };
-    vm.stash().put(vm, &*key, module, Attributes::DEFAULT);
+    module.set_host_data(vm.string(&path.to_string_lossy()).into());
+vm.stash().put(vm, &*key, module, Attributes::DEFAULT);
     Ok(module)
 }
 
-struct Files(PathBuf);
+struct Files;
 
 impl ModuleLoader for Files {
     fn load(
         &self,
         vm: &mut Vm,
-        _: Option<Value>,
+        referrer: Option<Value>,
         specifier: &str,
         attributes: &[(String, String)],
     ) -> JsResult<Module> {
@@ -133,7 +136,9 @@ impl ModuleLoader for Files {
             .iter()
             .find(|(key, _)| key == "type")
             .map(|(_, value)| value.as_str());
-        load_module(vm, &self.0.join(specifier), kind)
+        let referrer = referrer.and_then(Value::as_string).or_else(|| referrer?.cast::<Module>()?.host_data().as_string());
+let referrer = referrer.map(|path| path.to_string()).unwrap_or_default();
+load_module(vm, &Path::new(&referrer).with_file_name(specifier), kind)
     }
 
     fn initialize_import_meta(&self, _: &mut Vm, _: Module, _: Object) -> JsResult<()> {

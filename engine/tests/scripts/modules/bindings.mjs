@@ -1,0 +1,14 @@
+import name, { count, increment } from "./imported/counter.mjs";
+import * as counter from "./imported/counter.mjs";
+import { early, tooEarly } from "./imported/cycle.mjs";
+import data from "./imported/data.json" with { type: "json" };
+
+export function hoisted() { return "hoisted"; }
+export const later = 1;
+
+increment();
+print(name, count, counter.count, data.answer); // expect: default 1 1 42
+print(Object.keys(counter), counter.self === counter); // expect: count,default,increment,self true
+print(early, tooEarly); // expect: hoisted ReferenceError
+try { count = 5; } catch (error) { print(error.name); } // expect: TypeError
+print(Reflect.set(counter, "count", 5), this); // expect: false undefined

@@ -1,0 +1,2 @@
+print("deferred runs");
+export const value = 2;

@@ -1,0 +1,2 @@
+print("quick runs");
+export const value = 1;

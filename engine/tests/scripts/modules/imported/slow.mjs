@@ -1,0 +1,3 @@
+print("slow starts");
+await null;
+print("slow ends");
