@@ -2,8 +2,8 @@
 
 use tickscope_bytecode::Goal;
 use tickscope_vm::{
-    Args, Attributes, CellKind, Family, Function, IntoKey, Intrinsic, JsResult, JsString, Native,
-    Object, Script, StringBuilder, Value, Vm, WellKnown, name,
+    Args, Attributes, Family, Function, IntoKey, Intrinsic, JsResult, JsString, Native, Object,
+    Script, StringBuilder, Value, Vm, WellKnown, name,
 };
 
 pub(crate) static FAMILY: Family = Family {
@@ -164,22 +164,24 @@ fn length_and_name(vm: &mut Vm, function: Function) -> JsResult<(f64, JsString)>
     Ok((length, name.unwrap_or(vm.empty_string())))
 }
 
+/// A built-in's name, unless it has none or one such as `$&` that the syntax does not allow.
+fn native_name(function: Function) -> String {
+    let name = function.info().name().to_string();
+    let is_allowed = |character: char| character.is_alphanumeric() || " $_.[]".contains(character);
+    if function.bound_target().is_some() || !name.chars().all(is_allowed) {
+        return String::new();
+    }
+    name
+}
+
 fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult {
     let Some(function) = args.this.as_function() else {
         return Err(vm.type_error("Function.prototype.toString requires that 'this' be a Function"));
     };
     let info = function.info();
     let Some(script) = info.script() else {
-        let is_anonymous =
-            function.kind() == CellKind::CallableProxy || function.bound_target().is_some();
-        let name = if is_anonymous {
-            vm.empty_string()
-        } else {
-            info.name()
-        };
-        return Ok(vm
-            .string(&format!("function {name}() {{ [native code] }}"))
-            .into());
+        let text = format!("function {}() {{ [native code] }}", native_name(function));
+        return Ok(vm.string(&text).into());
     };
     let data = script.data(vm);
     let piece = |start: u32, end: u32| {

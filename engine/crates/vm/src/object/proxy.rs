@@ -227,6 +227,13 @@ impl Trap {
     }
 }
 
+/// Prevents a tail call, which would make a lookup round a cycle of prototypes run for ever instead
+/// of overflowing the stack.
+#[inline(always)]
+fn keep_frame<T>(result: T) -> T {
+    std::hint::black_box(result)
+}
+
 fn fixed_property(vm: &mut Vm, target: Object, key: Key) -> JsResult<Option<Property>> {
     Ok(target
         .get_own_property(vm, key)?
@@ -371,7 +378,7 @@ impl Exotic for ProxyMethods {
     fn has_property(&self, vm: &mut Vm, proxy: Object, key: Key) -> JsResult<bool> {
         let (target, trap) = Trap::find(vm, proxy, name!("has"))?;
         let Some(trap) = trap else {
-            return target.has_property(vm, key);
+            return keep_frame(target.has_property(vm, key));
         };
         let name = key.to_value(vm);
         let result = trap.call(vm, &[target.into(), name])?.is_truthy();
@@ -384,7 +391,7 @@ impl Exotic for ProxyMethods {
     fn get(&self, vm: &mut Vm, proxy: Object, key: Key, receiver: Value) -> JsResult<Value> {
         let (target, trap) = Trap::find(vm, proxy, name!("get"))?;
         let Some(trap) = trap else {
-            return target.get_with_receiver(vm, key, receiver);
+            return keep_frame(target.get_with_receiver(vm, key, receiver));
         };
         let name = key.to_value(vm);
         let value = trap.call(vm, &[target.into(), name, receiver])?;
@@ -411,7 +418,7 @@ impl Exotic for ProxyMethods {
     ) -> JsResult<bool> {
         let (target, trap) = Trap::find(vm, proxy, name!("set"))?;
         let Some(trap) = trap else {
-            return target.set_with_receiver(vm, key, value, receiver);
+            return keep_frame(target.set_with_receiver(vm, key, value, receiver));
         };
         let name = key.to_value(vm);
         if !trap
