@@ -71,6 +71,10 @@ pub fn string_to_number(units: Units<'_>) -> f64 {
     }
     let parse = |text: String| {
         if let Some((digits, radix)) = split_radix(&text) {
+            let is_huge = digits.trim_start_matches('0').len() > f64::MAX_EXP as usize;
+            if is_huge && digits.chars().all(|digit| digit.is_digit(radix)) {
+                return Some(f64::INFINITY);
+            }
             return parse_digits(digits, radix)?.to_f64();
         }
         // Rust's grammar is JavaScript's, but for its own spellings of infinity and NaN.
