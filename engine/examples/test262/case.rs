@@ -8,7 +8,7 @@ use tickscope_bytecode::Goal;
 use tickscope_engine::vm::{JsResult, Script, ScriptData, Thrown, Vm};
 
 use crate::metadata::Metadata;
-use crate::{Arguments, support};
+use crate::{Arguments, agent, support};
 
 #[derive(PartialEq, Eq)]
 pub(crate) enum Outcome {
@@ -79,7 +79,7 @@ impl<'a> Runner<'a> {
             phase = "later";
             self.load_harness(vm, metadata)?;
             script.run(vm)?;
-            vm.run_jobs()
+            agent::run_event_loop(vm)
         });
         match (result, metadata.negative("type")) {
             (Ok(()), Some(expected)) => Err(format!("no {expected} was thrown")),
@@ -107,6 +107,12 @@ impl<'a> Runner<'a> {
     fn load_harness(&mut self, vm: &mut Vm, metadata: &Metadata<'_>) -> JsResult<()> {
         if metadata.has_flag("raw") {
             return Ok(());
+        }
+        if metadata
+            .list("includes")
+            .any(|name| name == "atomicsHelper.js")
+        {
+            agent::install(vm)?;
         }
         let done = metadata.has_flag("async").then_some("doneprintHandle.js");
         for name in ["assert.js", "sta.js"]

@@ -5,6 +5,7 @@
 //! cargo run -p tickscope-engine --example test262 -- --script FILE
 //! ```
 
+mod agent;
 mod case;
 mod metadata;
 #[path = "../../tests/support/mod.rs"]
