@@ -328,9 +328,9 @@ impl Serializer {
 /// The TypeError for a level whose object is also one of its ancestors. It traces the circle.
 #[cold]
 fn circular(vm: &mut Vm, closing: &Level<'_>) -> Thrown {
-    let name = |level: &Level<'_>| match level.key.as_index() {
-        Some(index) => format!("index {index}"),
-        None => format!("property '{}'", level.key),
+    let name = |level: &Level<'_>| match level.parent.map(|parent| parent.object.kind()) {
+        Some(CellKind::Array) => format!("index {}", level.key),
+        _ => format!("property '{}'", level.key),
     };
     let object = |level: &Level<'_>| {
         format!(
