@@ -29,3 +29,8 @@ try {
 } catch (error) {
   print(error.name); // expect: TypeError
 }
+
+// `assign` runs an inherited setter, even where earlier objects simply gained the property.
+Object.assign({}, { late: 1 });
+Object.defineProperty(Object.prototype, "late", { set: (value) => print("set", value) });
+Object.assign({}, { late: 2 }); // expect: set 2

@@ -63,7 +63,8 @@ fn join_elements(
 ) -> JsResult {
     vm.check_string_length((length as usize - 1).saturating_mul(separator.len()))?;
     let separator = separator.units(vm);
-    let mut text = StringBuilder::new();
+    // A guess at the size spares short results the cost of growing.
+    let mut text = StringBuilder::with_capacity(length.min(1024) as usize * 12);
     for index in 0..length {
         if index > 0 && !separator.is_empty() {
             text.push_units(separator);

@@ -106,7 +106,7 @@ pub(super) fn assign(vm: &mut Vm, args: &Args<'_>) -> JsResult {
     for source in args.rest(1).iter().filter(|source| !source.is_nullish()) {
         let source = source.to_object(vm)?;
         for_each_enumerable(vm, source, true, |vm, key, value| {
-            target.set(vm, key, value)
+            target.set_likely_new(vm, key, value)
         })?;
     }
     Ok(target.into())

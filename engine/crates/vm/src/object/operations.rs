@@ -39,6 +39,24 @@ impl Object {
         Err(vm.assignment_error(self.into(), key))
     }
 
+    /// As `set`, and faster where that adds a property which objects of this shape gained before.
+    #[inline]
+    pub fn set_likely_new(self, vm: &mut Vm, key: Key, value: Value) -> JsResult<()> {
+        let shape = self.shape();
+        if self.kind() == CellKind::Object
+            && !shape.is_dictionary()
+            && let Some(next) = shape.existing_transition(vm, key, Attributes::DEFAULT)
+            && std::iter::successors(shape.prototype(), |object| object.prototype()).all(|object| {
+                object.exotic().is_none() && object.ordinary_own_property(vm, key).is_none()
+            })
+        {
+            self.set_slot(vm, next.place_of(shape.count()), Some(value));
+            self.set_shape(next);
+            return Ok(());
+        }
+        self.set(vm, key, value)
+    }
+
     /// CreateDataPropertyOrThrow.
     #[inline]
     pub fn create_data_property(
