@@ -63,9 +63,7 @@ impl<'a> Runner<'a> {
         source: &str,
         metadata: &Metadata<'_>,
     ) -> Result<(), String> {
-        let mut engine = support::boot(
-            self.arguments.engine_options(),
-        );
+        let mut engine = support::boot(self.arguments.engine_options());
         let vm = engine.vm();
         let mut phase = "parse";
         let (result, printed) = support::capturing(vm, |vm| {

@@ -123,7 +123,6 @@ fn main() -> io::Result<ExitCode> {
 }
 
 fn run_scripts(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
-    
     let mut engine = support::boot(arguments.engine_options());
     let vm = engine.vm();
     for path in &arguments.script {

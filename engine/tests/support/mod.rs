@@ -13,12 +13,9 @@ use tickscope_engine::{Engine, Options};
 /// Enough for the engine's own limit on recursion.
 pub(crate) const THREAD_STACK: usize = 64 << 20;
 
-
 pub(crate) fn boot(options: Options) -> Engine {
     let mut engine = Engine::new(options, &[&TEST262]).expect("the heap can be reserved");
-    engine
-        .vm()
-        .set_module_loader(Rc::new(Files));
+    engine.vm().set_module_loader(Rc::new(Files));
     engine
 }
 
@@ -82,9 +79,9 @@ pub(crate) fn parse(vm: &mut Vm, path: &Path, text: &str, goal: Goal) -> JsResul
         .extension()
         .is_some_and(|extension| extension == "ts" || extension == "mts");
     let url = path.to_string_lossy();
-let script = Script::parse(vm, &url, source).map_err(|error| vm.throw_compile_error(&error))?;
-script.set_owner(Some(vm.string(&url).into()));
-Ok(script)
+    let script = Script::parse(vm, &url, source).map_err(|error| vm.throw_compile_error(&error))?;
+    script.set_owner(Some(vm.string(&url).into()));
+    Ok(script)
 }
 
 /// The module of a file. `kind` is the `type` attribute of its import.
@@ -118,7 +115,7 @@ pub(crate) fn load_module(vm: &mut Vm, path: &Path, kind: Option<&str>) -> JsRes
         Some(other) => return Err(vm.type_error(format!("Unknown type of module '{other}'"))),
     };
     module.set_host_data(vm.string(&path.to_string_lossy()).into());
-vm.stash().put(vm, &*key, module, Attributes::DEFAULT);
+    vm.stash().put(vm, &*key, module, Attributes::DEFAULT);
     Ok(module)
 }
 
@@ -136,9 +133,11 @@ impl ModuleLoader for Files {
             .iter()
             .find(|(key, _)| key == "type")
             .map(|(_, value)| value.as_str());
-        let referrer = referrer.and_then(Value::as_string).or_else(|| referrer?.cast::<Module>()?.host_data().as_string());
-let referrer = referrer.map(|path| path.to_string()).unwrap_or_default();
-load_module(vm, &Path::new(&referrer).with_file_name(specifier), kind)
+        let referrer = referrer
+            .and_then(Value::as_string)
+            .or_else(|| referrer?.cast::<Module>()?.host_data().as_string());
+        let referrer = referrer.map(|path| path.to_string()).unwrap_or_default();
+        load_module(vm, &Path::new(&referrer).with_file_name(specifier), kind)
     }
 
     fn initialize_import_meta(&self, _: &mut Vm, _: Module, _: Object) -> JsResult<()> {

@@ -134,6 +134,11 @@ pub trait CompiledScript {
     /// Functions may be asked for in any order. It uses at most 1 MiB of native stack.
     fn function(&self, id: FunctionId) -> Result<FunctionTemplate, CompileError>;
 
+    /// The variable that a function's capture stands for, if the script has been parsed.
+    fn capture_name(&self, _id: FunctionId, _capture: usize) -> Option<String> {
+        None
+    }
+
     /// The function's serialised template, if it comes from a code cache or a snapshot.
     fn saved(&self, _id: FunctionId) -> Option<&[u8]> {
         None

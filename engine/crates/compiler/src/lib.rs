@@ -57,6 +57,12 @@ impl CompiledScript for ParsedScript {
         &self.header
     }
 
+    fn capture_name(&self, id: FunctionId, capture: usize) -> Option<String> {
+        let function: &Function = &self.ast[Id::new(id.0 as usize)];
+        let &variable = self.ast[function.captures].get(capture)?;
+        Some(self.ast.names.text(self.ast[variable].name).to_owned())
+    }
+
     fn function(&self, id: FunctionId) -> Result<FunctionTemplate, CompileError> {
         let id = Id::new(id.0 as usize);
         let function: &Function = &self.ast[id];

@@ -44,9 +44,10 @@ impl Vm {
         self.pause(true);
     }
 
-    fn pause(&mut self, completely: bool) {
+    pub(crate) fn pause(&mut self, completely: bool) {
         let previous_state = self.shared.enter_state(VmState::Gc);
         let (start, used_before) = (Instant::now(), self.heap.used_bytes());
+        self.report_allocations();
         self.heap.start_cycle(completely);
         let mut own = vec![self.roots.to_word(), self.exception.to_word()];
         own.extend(self.names.iter().map(|key| key.to_word()));
@@ -59,12 +60,16 @@ impl Vm {
             Progress::Marked(cycle) => self.finish_collection(cycle),
         };
         self.report_collection(kind, start.elapsed(), used_before);
+        if kind == CollectionKind::Major {
+            self.if_observed(Self::report_holders);
+        }
         self.shared.enter_state(previous_state);
     }
 
     pub(crate) fn finish_collection(&mut self, cycle: Cycle) -> CollectionKind {
         let is_major = cycle == Cycle::Major;
         self.interned.sweep(&self.heap, is_major);
+        self.report_deaths(is_major);
         if is_major {
             self.megamorphic.clear();
             self.transitions.sweep(&self.heap);

@@ -504,8 +504,12 @@ impl Builder<'_> {
         if self.merge_unchanged(slow).is_ok() {
             self.mark_cold();
             let stored = self.helper(helpers::STORE_ELEMENT, &[object, index, value])?;
+            // It is no guard, which would have to come before the store.
+            let has_declined = self.pure(Op::IsZero, &[stored]);
             if self
-                .guard_present(stored, Reason::Unusual, Some(object))
+                .branch_off(has_declined, |builder| {
+                    Err::<(), _>(builder.exit(Reason::Unusual, Some(object)))
+                })
                 .is_ok()
             {
                 ends.extend(self.suspend());

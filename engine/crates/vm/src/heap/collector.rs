@@ -56,6 +56,7 @@ pub(super) struct Pacing {
     young_bytes: usize,
     next_pause_at: usize,
     next_major_at: usize,
+    old_after_major: usize,
     nursery: usize,
     collections: u64,
 }
@@ -69,6 +70,7 @@ impl Pacing {
             young_bytes: 0,
             next_pause_at: SMALLEST_NURSERY,
             next_major_at: FIRST_MAJOR_AT.min(limit),
+            old_after_major: 0,
             nursery: SMALLEST_NURSERY,
             collections: 0,
         }
@@ -76,8 +78,9 @@ impl Pacing {
 }
 
 impl Heap {
-    /// Counts bytes towards the next pause. `_cell` is the allocation that caused them, if any.
-    pub(super) fn count_allocation(&mut self, bytes: usize, _cell: Option<usize>) {
+    /// Counts bytes towards the next pause. `cell` is the allocation that caused them, if any.
+    pub(super) fn count_allocation(&mut self, bytes: usize, cell: Option<usize>) {
+        cell.into_iter().for_each(|cell| self.sample(bytes, cell));
         self.pacing.young_bytes += bytes;
         if self.wants_pause() {
             self.shared.request_poll();
@@ -144,7 +147,11 @@ impl Heap {
             return;
         }
         let stressed = self.is_stressed() && self.pacing.collections % 512 == 511;
-        let due = self.old_bytes() >= self.pacing.next_major_at || self.is_over_limit();
+        // While allocations are sampled, what has died old must not pass for a leak for long.
+        let has_grown = self.samples.is_some()
+            && self.old_bytes() > self.pacing.old_after_major * 3 / 2 + (2 << 20);
+        let due =
+            self.old_bytes() >= self.pacing.next_major_at || has_grown || self.is_over_limit();
         if !(force_major || due || stressed) {
             self.pacing.cycle = Some(Cycle::Minor);
             return;
@@ -209,6 +216,7 @@ impl Heap {
         let old = self.old_bytes();
         let pacing = &mut self.pacing;
         if is_major {
+            pacing.old_after_major = old;
             pacing.next_major_at = (old * 2).max(FIRST_MAJOR_AT).min(pacing.limit);
         } else if old.saturating_sub(old_before) > pacing.young_bytes / 8 {
             // Much survived, so give the next cells longer to die.

@@ -15,11 +15,13 @@ mod arrays;
 mod cell;
 mod collector;
 mod external;
+mod holders;
 mod image;
 mod list;
 mod marker;
 mod region;
 mod roots;
+mod samples;
 mod typed;
 mod verify;
 
@@ -50,6 +52,7 @@ pub struct Heap {
     pacing: Pacing,
     externals: Externals,
     roots: RootSet,
+    samples: Option<samples::Samples>,
     pub(crate) shared: Arc<Shared>,
     region: Region,
 }
@@ -67,6 +70,7 @@ impl Heap {
             pacing: Pacing::new(limit, stress),
             externals: Externals::default(),
             roots: RootSet::default(),
+            samples: None,
             shared,
             region,
         })

@@ -30,6 +30,8 @@ bitflags::bitflags! {
         const CONVERSION = 1 << 29;
         /// Something that took the spec's steps.
         const GENERIC = 1 << 30;
+        /// Sparse elements; at a megamorphic named site, an object that is a dictionary.
+        const DICTIONARY = 1 << 31;
     }
 }
 
@@ -63,7 +65,7 @@ impl Site {
         let new = seen - self.seen();
         self.seen.set((self.seen() | seen).bits());
         let modifier = match kind {
-            IcKind::KeyedLoad if new.contains(Seen::OUT_OF_BOUNDS) => ".IGNORE_OOB",
+            IcKind::KeyedLoad if new.contains(Seen::OUT_OF_BOUNDS) => ".OOB",
             IcKind::KeyedLoad if new.contains(Seen::HOLE) => ".HANDLE_HOLES",
             _ if new.intersects(Seen::KINDS) => "",
             _ => return,
@@ -173,7 +175,12 @@ impl Site {
             return receiver.get(vm, key);
         };
         let (value, seen) = read_element(vm, receiver, index as usize).unzip();
-        self.note(vm, KIND, receiver, seen.unwrap_or(Seen::GENERIC));
+        self.note(
+            vm,
+            KIND,
+            receiver,
+            seen.unwrap_or_else(|| generic_access(receiver)),
+        );
         value.map_or_else(|| receiver.get(vm, key), Ok)
     }
 
@@ -211,11 +218,27 @@ impl Site {
             return view.set_element(vm, index as usize, value);
         }
         let seen = object.and_then(|object| write_element(vm, object, index as usize, value));
-        self.note(vm, KIND, target, seen.unwrap_or(Seen::GENERIC));
+        self.note(
+            vm,
+            KIND,
+            target,
+            seen.unwrap_or_else(|| generic_access(target)),
+        );
         if seen.is_none() {
             self.store_uncached(vm, target, key, value, mode)?;
         }
         Ok(())
+    }
+}
+
+fn generic_access(receiver: Value) -> Seen {
+    let is_sparse = receiver.as_object().is_some_and(|object| {
+        object.elements_kind() == ElementsKind::Dictionary && object.exotic().is_none()
+    });
+    if is_sparse {
+        Seen::GENERIC | Seen::DICTIONARY
+    } else {
+        Seen::GENERIC
     }
 }
 

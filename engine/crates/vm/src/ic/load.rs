@@ -120,14 +120,17 @@ impl Site {
     fn load_after_miss(self, vm: &mut Vm, receiver: Value, kind: IcKind) -> JsResult {
         let key = self.name();
         if self.state.get() == State::Megamorphic {
-            // A dictionary's shape is its own, and a primitive's prototype depends on the realm.
-            if let Some(object) = receiver
-                .as_object()
-                .filter(|object| !object.shape().is_dictionary())
-            {
-                let plan = plan_load(vm, receiver, key, Watcher::MegamorphicCache);
-                vm.remember_for_all(object, key, false, plan);
-                self.give_up(vm, kind, object.shape().id());
+            // A primitive's prototype depends on the realm, so the shared table cannot hold it.
+            match receiver.as_object() {
+                Some(object) if object.shape().is_dictionary() => {
+                    self.note_dictionary(vm, kind, object)
+                }
+                Some(object) => {
+                    let plan = plan_load(vm, receiver, key, Watcher::MegamorphicCache);
+                    vm.remember_for_all(object, key, false, plan);
+                    self.give_up(vm, kind, object.shape().id());
+                }
+                None => {}
             }
         } else if !self.is_first_visit() && !receiver.is_nullish() {
             let plan = plan_load(vm, receiver, key, self.watcher());

@@ -320,6 +320,16 @@ impl Site {
             .map(|slot| further.site(slot))
     }
 
+    /// For a megamorphic site, which cannot cache a dictionary: its shape is its own.
+    #[inline]
+    pub(super) fn note_dictionary(self, vm: &mut Vm, kind: IcKind, object: crate::Object) {
+        if !object.is_watched() {
+            self.seen
+                .set(self.seen.get() | super::Seen::DICTIONARY.bits());
+            self.give_up(vm, kind, object.shape().id());
+        }
+    }
+
     /// Becomes or stays megamorphic. The first few shapes are reported, as evidence.
     pub(super) fn give_up(self, vm: &mut Vm, kind: IcKind, shape: ShapeId) {
         const MOST_REPORTS: u8 = 24;

@@ -156,9 +156,9 @@ impl Site {
             if let Some(plan) = plan_store(vm, object, key, mode, self.watcher()) {
                 self.remember(vm, kind, shape.id(), plan);
             }
-        } else if !shape.is_dictionary()
-            && let Some(plan) = plan_store(vm, object, key, mode, Watcher::MegamorphicCache)
-        {
+        } else if shape.is_dictionary() {
+            self.note_dictionary(vm, kind, object);
+        } else if let Some(plan) = plan_store(vm, object, key, mode, Watcher::MegamorphicCache) {
             vm.remember_for_all(object, key, true, plan);
             self.give_up(vm, kind, shape.id());
         }

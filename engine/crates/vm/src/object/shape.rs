@@ -30,7 +30,7 @@ heap_struct! {
         /// How many slots there are, counting those that a dictionary has removed.
         pub count: u32,
         flag_bits: u8,
-        /// The shape that this one is a transition from.
+        /// The shape that this one is a transition from; for a dictionary, the last shared one.
         pub parent: Option<Shape>,
         /// Where the transitions started; `None` for that shape itself.
         root_link: Option<Shape>,
@@ -130,6 +130,11 @@ impl Shape {
         let shape = Self::new_root(heap, self.prototype(), self.kind(), 0);
         shape.set_table(Some(table));
         shape.set_count(table.length());
+        shape.set_parent(if self.is_dictionary() {
+            self.parent()
+        } else {
+            Some(self)
+        });
         shape.set_flags(self.flags() & ShapeFlags::NOT_EXTENSIBLE | ShapeFlags::DICTIONARY);
         shape
     }

@@ -19,7 +19,7 @@ impl FunctionInfo {
 impl Vm {
     /// Right after a full collection, when every cell is old.
     pub(super) fn report_existing_code(&mut self) {
-        for helper in Helper::ALL {
+        for &helper in Helper::ALL {
             self.report_native(
                 helper.address(),
                 CodeKind::Builtin(helper.name().to_owned()),

@@ -32,11 +32,23 @@ fn event_kind(kind: ElementsKind) -> Option<events::ElementsKind> {
     })
 }
 
-fn event_id(shape: ShapeId) -> events::ShapeId {
-    events::ShapeId(shape.0.into())
+/// Dictionaries that were made from one shape count as one, as they do in V8.
+fn event_id(shape: Shape) -> events::ShapeId {
+    match shape.parent().filter(|_| shape.is_dictionary()) {
+        Some(origin) => events::ShapeId(u64::from(origin.id().0) | 1 << 32),
+        None => events::ShapeId(shape.id().0.into()),
+    }
 }
 
 impl Vm {
+    /// The id must be that of a value that is alive.
+    fn shape_with(&self, id: ShapeId) -> Option<Shape> {
+        // SAFETY: the value keeps its shape alive.
+        id.is_object()
+            .then(|| unsafe { Ptr::decompress(self.heap.base(), id.compressed()) })?
+            .cast()
+    }
+
     /// The instruction that the innermost JavaScript function is at.
     fn current_site(&self) -> Option<events::Site> {
         let frame = self
@@ -81,7 +93,10 @@ impl Vm {
                 kind,
                 from: event_state(from),
                 to,
-                shape: shape.map(event_id),
+                shape: shape.map(|id| {
+                    vm.shape_with(id)
+                        .map_or(events::ShapeId(id.0.into()), event_id)
+                }),
                 key: site
                     .cached_key()
                     .map(|key| key.to_string())
@@ -95,22 +110,17 @@ impl Vm {
     fn describe_shape(&mut self, id: ShapeId) {
         /// A dictionary may have millions.
         const MOST_PROPERTIES: usize = 128;
-        if !id.is_object()
-            || !self
-                .observer
+        let found = self.shape_with(id);
+        let is_new = |shape: &Shape| {
+            self.observer
                 .as_mut()
-                .is_some_and(|observer| observer.described.insert(id))
-        {
-            return;
-        }
-        // SAFETY: callers pass the id of a shape that is alive.
-        let Some(shape) =
-            unsafe { Ptr::decompress(self.heap.base(), id.compressed()) }.cast::<Shape>()
-        else {
+                .is_some_and(|observer| observer.described.insert(event_id(*shape)))
+        };
+        let Some(shape) = found.filter(is_new) else {
             return;
         };
         self.emit(Event::ShapeDescribed(events::ShapeDescribed {
-            shape: event_id(id),
+            shape: event_id(shape),
             constructor: shape.constructor_name(),
             properties: shape
                 .properties()
@@ -132,8 +142,8 @@ impl Vm {
     ) {
         self.emit(Event::ShapeChanged(ShapeChanged {
             kind,
-            from: from.map(|shape| event_id(shape.id())),
-            to: Some(event_id(to.id())),
+            from: from.map(event_id),
+            to: Some(event_id(to)),
             site: self.current_site(),
             name,
             reason: reason.to_owned(),

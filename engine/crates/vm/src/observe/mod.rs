@@ -1,5 +1,6 @@
 //! Reporting what the engine does, as the events that a profile is made of.
 
+mod allocations;
 mod code;
 mod feedback;
 mod sampler;
@@ -10,14 +11,16 @@ use rustc_hash::FxHashSet;
 use tickscope_events::{Collection, CollectionKind, Event, EventSink, HeapSize, VmState};
 
 pub use sampler::Sampler;
+pub(crate) use sampler::current_stack;
 
 use crate::Vm;
 use crate::ic::ShapeId;
 
 pub(crate) struct Observer {
     sink: Box<dyn EventSink>,
+    allocations: Option<allocations::Allocations>,
     /// Forgotten at major collections, after which an id may be another shape's.
-    described: FxHashSet<ShapeId>,
+    described: FxHashSet<tickscope_events::ShapeId>,
     /// The changes of elements that have been reported: where, from what and to what.
     elements_changes: FxHashSet<(u64, u8, u8)>,
     /// Likewise, where objects of which shape have become dictionaries.
@@ -31,6 +34,7 @@ impl Vm {
         self.collect_garbage();
         self.observer = Some(Box::new(Observer {
             sink,
+            allocations: None,
             described: FxHashSet::default(),
             elements_changes: FxHashSet::default(),
             dictionary_changes: FxHashSet::default(),
@@ -40,6 +44,15 @@ impl Vm {
 
     /// Drops the sink.
     pub fn stop_observing(&mut self) {
+        // Young garbage must not be counted as alive at the end.
+        if self
+            .observer
+            .as_ref()
+            .is_some_and(|observer| observer.allocations.is_some())
+        {
+            self.pause(false);
+        }
+        self.heap.stop_sampling();
         self.observer = None;
     }
 

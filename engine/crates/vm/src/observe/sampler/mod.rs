@@ -3,6 +3,7 @@
 //! The handler takes no lock and allocates nothing. It reads only the chain of frames, which is
 //! complete at every moment, and never unwinds native code.
 
+mod helper;
 mod stack;
 mod timer;
 
@@ -14,7 +15,8 @@ use std::time::Duration;
 
 use tickscope_events::{Address, TickSink, VmState};
 
-pub(super) use stack::Helper;
+pub(super) use helper::Helper;
+pub(crate) use stack::current_stack;
 use timer::{Timer, thread_cpu_time};
 
 use crate::{Shared, Vm};

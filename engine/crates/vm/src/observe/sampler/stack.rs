@@ -2,63 +2,17 @@
 
 use std::sync::atomic::Ordering;
 
-use tickscope_bytecode::{Instruction, decode};
 use tickscope_events::Address;
 
-use crate::ic::State;
+use super::Helper;
 use crate::{CodeSite, Frame, Shared};
 
-/// Slow parts of the engine that get a frame of their own, under V8's names for them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Helper {
-    MegamorphicLoad,
-    MegamorphicStore,
-    MegamorphicKeyedLoad,
-    MegamorphicKeyedStore,
-}
-
-impl Helper {
-    pub(crate) const ALL: [Self; 4] = [
-        Self::MegamorphicLoad,
-        Self::MegamorphicStore,
-        Self::MegamorphicKeyedLoad,
-        Self::MegamorphicKeyedStore,
-    ];
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::MegamorphicLoad => "LoadIC_Megamorphic",
-            Self::MegamorphicStore => "StoreIC_Megamorphic",
-            Self::MegamorphicKeyedLoad => "KeyedLoadIC_Megamorphic",
-            Self::MegamorphicKeyedStore => "KeyedStoreIC_Megamorphic",
-        }
-    }
-
-    /// Made up: nothing is mapped this low.
-    pub(crate) fn address(self) -> Address {
-        Address(0x1000 + 16 * self as u64)
-    }
-
-    /// What the instruction that a frame is at is busy with.
-    fn running_in(frame: &Frame) -> Option<Self> {
-        let frame = frame.functions().next()?;
-        let offset = frame.offset;
-        let (helper, slot) = match decode(frame.info.bytecode()?.as_slice(), offset)?.instruction {
-            Instruction::GetNamed { slot, .. } | Instruction::GetNamedOfAcc { slot } => {
-                (Self::MegamorphicLoad, slot)
-            }
-            Instruction::SetNamed { slot, .. } | Instruction::DefineNamed { slot, .. } => {
-                (Self::MegamorphicStore, slot)
-            }
-            Instruction::GetKeyed { slot, .. }
-            | Instruction::GetKeyedBy { slot, .. }
-            | Instruction::GetKeyedOfAcc { slot, .. } => (Self::MegamorphicKeyedLoad, slot),
-            Instruction::SetKeyed { slot, .. } => (Self::MegamorphicKeyedStore, slot),
-            _ => return None,
-        };
-        let entry = frame.info.caches()?.entries().get(slot.index())?;
-        (entry.state.get() == State::Megamorphic).then_some(helper)
-    }
+/// The addresses of the running functions, as in a tick.
+pub(crate) fn current_stack(shared: &Shared) -> Vec<Address> {
+    const MOST_FRAMES: usize = 256;
+    let mut addresses = [Address(0); MOST_FRAMES];
+    let (count, _) = walk(shared, Interrupted { pc: 0 }, &mut addresses);
+    addresses[..count].to_vec()
 }
 
 /// Where the signal found the thread.

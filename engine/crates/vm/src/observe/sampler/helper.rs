@@ -1,0 +1,120 @@
+//! Slow parts of the engine that get a frame of their own in a tick, under V8's names for them.
+//!
+//! They are told from the instruction that a frame is at, and its feedback, so they cost the
+//! engine nothing.
+
+use tickscope_bytecode::{Instruction, RuntimeFunction, SlotIndex, decode};
+use tickscope_events::Address;
+
+use crate::Frame;
+use crate::ic::{Hint, Seen, State};
+
+macro_rules! helpers {
+    ($($variant:ident = $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Helper {
+            $($variant,)*
+        }
+
+        impl Helper {
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub(crate) fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+helpers! {
+    DictionaryLoad = "LoadIC",
+    DictionaryStore = "StoreIC",
+    MegamorphicLoad = "LoadIC_Megamorphic",
+    MegamorphicStore = "StoreIC_Megamorphic",
+    AbsentLoad = "KeyedLoadIC",
+    SparseLoad = "KeyedLoadIC_DictionaryElements",
+    SparseStore = "KeyedStoreIC_DictionaryElements",
+    MegamorphicKeyedLoad = "KeyedLoadIC_Megamorphic",
+    MegamorphicKeyedStore = "KeyedStoreIC_Megamorphic",
+    Delete = "DeleteProperty",
+    Lookup = "LoadLookupSlot",
+    Add = "Add",
+    Subtract = "Subtract",
+    Multiply = "Multiply",
+}
+
+impl Helper {
+    /// Made up: nothing is mapped this low.
+    pub(crate) fn address(self) -> Address {
+        Address(0x1000 + 16 * self as u64)
+    }
+
+    /// For a frame that is interpreted, or whose optimised code has called out.
+    pub(super) fn running_in(frame: &Frame) -> Option<Self> {
+        use Instruction as I;
+        let at = frame.functions().next()?;
+        // The first of the choices whose condition the site meets.
+        let by_site = |slot: SlotIndex, choices: &[(Seen, Self)], megamorphic: Self| {
+            let entry = at.info.caches()?.entries().get(slot.index())?;
+            let chosen = choices
+                .iter()
+                .find(|(seen, _)| seen.bits() & entry.seen.get() != 0)
+                .map(|&(_, helper)| helper);
+            chosen.or((entry.state.get() == State::Megamorphic).then_some(megamorphic))
+        };
+        let by_hint = |hint: u8, helper| {
+            (frame.site().is_some() && hint & Hint::OTHER.bits() != 0).then_some(helper)
+        };
+        match decode(at.info.bytecode()?.as_slice(), at.offset)?.instruction {
+            I::GetNamed { slot, .. } | I::GetNamedOfAcc { slot } => by_site(
+                slot,
+                &[(Seen::DICTIONARY, Self::DictionaryLoad)],
+                Self::MegamorphicLoad,
+            ),
+            I::SetNamed { slot, .. } | I::DefineNamed { slot, .. } => by_site(
+                slot,
+                &[(Seen::DICTIONARY, Self::DictionaryStore)],
+                Self::MegamorphicStore,
+            ),
+            I::GetKeyed { slot, .. }
+            | I::GetKeyedBy { slot, .. }
+            | I::GetKeyedOfAcc { slot, .. } => {
+                let absent = if frame.site().is_some() {
+                    Seen::HOLE | Seen::OUT_OF_BOUNDS
+                } else {
+                    Seen::empty()
+                };
+                by_site(
+                    slot,
+                    &[
+                        (Seen::DICTIONARY, Self::SparseLoad),
+                        (absent, Self::AbsentLoad),
+                    ],
+                    Self::MegamorphicKeyedLoad,
+                )
+            }
+            I::SetKeyed { slot, .. } => by_site(
+                slot,
+                &[(Seen::DICTIONARY, Self::SparseStore)],
+                Self::MegamorphicKeyedStore,
+            ),
+            I::CallRuntime { function, .. } => match RuntimeFunction::from_byte(function)? {
+                RuntimeFunction::DeleteProperty => Some(Self::Delete),
+                RuntimeFunction::HasWithBinding => Some(Self::Lookup),
+                _ => None,
+            },
+            I::Add { hint, .. } | I::AddReg { hint, .. } | I::AddSmi { hint, .. } => {
+                by_hint(hint, Self::Add)
+            }
+            I::Sub { hint, .. } | I::SubReg { hint, .. } | I::SubSmi { hint, .. } => {
+                by_hint(hint, Self::Subtract)
+            }
+            I::Mul { hint, .. } | I::MulReg { hint, .. } | I::MulSmi { hint, .. } => {
+                by_hint(hint, Self::Multiply)
+            }
+            _ => None,
+        }
+    }
+}
