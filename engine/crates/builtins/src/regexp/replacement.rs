@@ -54,8 +54,8 @@ impl Replacement {
         groups: Value,
     ) -> JsResult<JsString> {
         let template = match self {
-            Self::Plain(text) => return Ok(text),
-            Self::Template(template) => template,
+            Self::Plain(text) if groups.is_undefined() => return Ok(text),
+            Self::Plain(template) | Self::Template(template) => template,
             Self::Function(function) => {
                 let arguments = List::from_slice(&mut vm.heap, captures);
                 arguments.extend(&mut vm.heap, &[start.into(), subject.into()]);
