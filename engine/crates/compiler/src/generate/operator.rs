@@ -112,21 +112,6 @@ fn mirrored(op: BinaryOp) -> Option<BinaryOp> {
     }
 }
 
-/// Whether `expr` certainly gives no object.
-pub(super) fn is_primitive(expr: Expr) -> bool {
-    matches!(
-        expr.kind,
-        ExprKind::Integer(_)
-            | ExprKind::Number(_)
-            | ExprKind::String(_)
-            | ExprKind::Template(_)
-            | ExprKind::Unary(..)
-            | ExprKind::Update { .. }
-            | ExprKind::Binary(..)
-            | ExprKind::CompoundAssign { .. }
-    )
-}
-
 /// Whether `expr` certainly gives no string and no object.
 fn is_numeric(expr: Expr) -> bool {
     match expr.kind {
@@ -157,7 +142,9 @@ impl Generator<'_> {
             return self.emit_at(position, instruction);
         }
         let right_register = self.plain_register(right);
-        if let (Some(op), Some(right), true) = (mirrored(op), right_register, is_primitive(left))
+        if let (Some(op), Some(right), true) =
+            (mirrored(op), right_register, self.ast.is_primitive(left))
+            && self.plain_register(left).is_none()
             && with_right(op, right).is_none()
         {
             self.expression(left);

@@ -8,10 +8,10 @@ use tickscope_syntax::ast::{
 
 use super::dynamic::DynamicBinding;
 use super::expression::short_circuits;
-use super::operator::is_primitive;
+
 use super::variable::Operand;
 use super::{Argument, Generator};
-use crate::builder::SLOT;
+use crate::builder::{SLOT, When};
 
 /// Something to load from or store to, with its parts evaluated.
 #[derive(Clone, Copy)]
@@ -92,18 +92,45 @@ impl Generator<'_> {
 
     /// A reference to load from and then store to, so its key is converted only once.
     fn update_reference(&mut self, expr: Expr) -> Reference {
-        let ast = self.ast;
-        let mut reference = self.reference(expr);
-        if let ExprKind::Index { key, .. } | ExprKind::SuperMember { key, .. } = expr.kind
-            && !is_primitive(ast[key])
-            && let Reference::Keyed { key, .. } | Reference::Super { key, .. } = &mut reference
-        {
-            let unconverted = self.register(*key);
-            self.code.load(unconverted);
-            self.emit_at(expr.position, ToKey {});
-            *key = self.code.spill().into();
+        let reference = self.reference(expr);
+        let may_be_object = matches!(expr.kind, ExprKind::Index { key, .. } | ExprKind::SuperMember { key, .. } if !self.ast.is_primitive(self.ast[key]));
+        self.code.position = expr.position;
+        match reference {
+            Reference::Keyed { object, key } if may_be_object => Reference::Keyed {
+                object,
+                key: self.converted_key(object, key),
+            },
+            Reference::Super {
+                receiver,
+                start,
+                key,
+            } if may_be_object => Reference::Super {
+                receiver,
+                start,
+                key: self.converted_key(start.into(), key),
+            },
+            _ => reference,
         }
-        reference
+    }
+
+    /// A nullish object must throw before the key's conversion runs any code, so its key is left as it is.
+    fn converted_key(&mut self, object: Operand, key: Operand) -> Operand {
+        let (object, key) = (self.register(object), self.register(key));
+        let (is_object, done) = (self.code.label(), self.code.label());
+        self.code.load(key);
+        let converted = self.code.spill();
+        self.emit(JumpIfObject {
+            offset: is_object.operand(),
+        });
+        self.code.jump(done);
+        self.code.bind(is_object);
+        self.code.load(object);
+        self.code.jump_if(When::Nullish, done);
+        self.code.load(converted);
+        self.emit(ToKey {});
+        self.code.store(converted);
+        self.code.bind(done);
+        converted.into()
     }
 
     /// GetValue.

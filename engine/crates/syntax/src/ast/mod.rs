@@ -76,6 +76,27 @@ impl Ast {
         (self[function].name == Name::EMPTY).then_some(function)
     }
 
+    /// Whether `value` is certainly no object.
+    pub fn is_primitive(&self, value: Expr) -> bool {
+        match value.kind {
+            ExprKind::Variable { variable, .. } => !self[variable].may_be_object,
+            kind => matches!(
+                kind,
+                ExprKind::Undefined
+                    | ExprKind::Null
+                    | ExprKind::Boolean(_)
+                    | ExprKind::Integer(_)
+                    | ExprKind::Number(_)
+                    | ExprKind::String(_)
+                    | ExprKind::Template(_)
+                    | ExprKind::Unary(..)
+                    | ExprKind::Update { .. }
+                    | ExprKind::Binary(..)
+                    | ExprKind::CompoundAssign { .. }
+            ),
+        }
+    }
+
     /// Every function, the root first. A function's id is its index here.
     pub fn functions(&self) -> &[Function] {
         &self.functions

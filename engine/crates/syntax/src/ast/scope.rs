@@ -42,6 +42,8 @@ pub struct Variable {
     pub needs_hole: bool,
     /// Read or assigned anywhere, its initialiser aside.
     pub used: bool,
+    /// Unset only if every value that it is given is certainly a primitive.
+    pub may_be_object: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -72,6 +72,7 @@ impl<'a> Converter<'a> {
             E::UnaryExpression(it) => self.unary(it),
             E::UpdateExpression(it) => {
                 let target = self.simple_target(&it.argument);
+                self.scopes.note_primitive(target);
                 let increment = it.operator == js::UpdateOperator::Increment;
                 ExprKind::Update {
                     increment,

@@ -25,6 +25,9 @@ impl<'a> Converter<'a> {
         if operator.to_binary_operator().is_none() {
             self.name_after_target(value, &assignment.left, assignment.span.start);
         }
+        if operator.to_binary_operator().is_some() || self.scopes.ast.is_primitive(value) {
+            self.scopes.note_primitive(target);
+        }
         let (target, value) = (self.add(target), self.add(value));
         let kind = match (
             operator.to_binary_operator(),

@@ -27,6 +27,9 @@ impl<'a> Converter<'a> {
     }
 
     pub(super) fn push_declaration(&mut self, binding: Binding, target: Expr, value: Expr) {
+        if self.scopes.ast.is_primitive(value) {
+            self.scopes.note_primitive(target);
+        }
         let kind = StmtKind::Declare {
             binding,
             target: self.add(target),

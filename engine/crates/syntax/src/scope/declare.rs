@@ -31,6 +31,7 @@ impl Scopes<'_> {
             reassigned: false,
             needs_hole,
             used: false,
+            may_be_object: kind != VariableKind::Var,
         })
     }
 
@@ -114,6 +115,7 @@ impl Scopes<'_> {
     /// Notes that `variable` has its value before any code of its scope runs.
     pub(crate) fn initialize_on_entry(&mut self, variable: Id<Variable>) {
         self.initialize_at(variable, Time::default());
+        self.ast[variable].may_be_object = true;
     }
 
     pub(super) fn initialize_at(&mut self, variable: Id<Variable>, time: Time) {
@@ -303,6 +305,7 @@ impl Scopes<'_> {
         let target = match variable {
             Some(variable) => {
                 self.initialize_at(variable, created.plus(1));
+                self.ast[variable].may_be_object = true;
                 ExprKind::Variable {
                     variable,
                     checked: false,
@@ -349,7 +352,12 @@ impl Scopes<'_> {
             let is_parameter = self
                 .find_in(own_scope, name)
                 .is_some_and(|found| self.ast[found].kind == VariableKind::Parameter);
+            let has_arguments = !matches!(
+                self.ast[self.function].kind,
+                FunctionKind::Script | FunctionKind::Eval | FunctionKind::Arrow
+            );
             if is_parameter
+                || has_arguments && self.interner.names.text(name) == "arguments"
                 || self
                     .facts(scope)
                     .parent

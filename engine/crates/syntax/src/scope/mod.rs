@@ -63,6 +63,8 @@ struct Use {
     subject: Subject,
     usage: Usage,
     time: Time,
+    /// For a write: its value is certainly no object.
+    is_primitive: bool,
 }
 
 /// What analysis knows of a scope beyond [`Scope`].
@@ -254,8 +256,18 @@ impl<'a> Scopes<'a> {
             subject,
             usage,
             time,
+            is_primitive: false,
         });
         ExprKind::Pending(self.uses.len() as u32 - 1)
+    }
+
+    /// Notes that the declaration or assignment which `target` belongs to gives it a primitive.
+    pub(crate) fn note_primitive(&mut self, target: Expr) {
+        match target.kind {
+            ExprKind::Pending(index) => self.uses[index as usize].is_primitive = true,
+            ExprKind::Variable { variable, .. } => self.ast[variable].may_be_object = false,
+            _ => {}
+        }
     }
 
     /// A direct `eval`, which uses everything visible.

@@ -135,6 +135,7 @@ impl Resolver<'_, '_> {
                     subject,
                     usage,
                     time,
+                    is_primitive,
                 } = uses[self.resolved.len()];
                 let kind = match subject {
                     Subject::Name(name) => self.use_name(name, usage, time),
@@ -143,9 +144,20 @@ impl Resolver<'_, '_> {
                         checked: self.use_variable(variable, usage, time),
                     },
                 };
+                if matches!(usage, Usage::Write | Usage::WriteOnce) && !is_primitive {
+                    self.note_any_value(kind);
+                }
                 self.resolved.push(kind);
             }
             Event::Eval { call, time } => self.describe_for_eval(call, time),
+        }
+    }
+
+    fn note_any_value(&mut self, target: ExprKind) {
+        match target {
+            ExprKind::Variable { variable, .. } => self.state.ast[variable].may_be_object = true,
+            ExprKind::Dynamic(name) => self.note_any_value(self.state.ast[name].fallback.kind),
+            _ => {}
         }
     }
 
@@ -290,6 +302,7 @@ impl Resolver<'_, '_> {
                 let first_capture = &mut self.first_capture[variable.index()];
                 *first_capture = time.min(*first_capture);
                 self.state.ast[variable].in_cell |= checked || kind == VariableKind::DerivedThis;
+                self.state.ast[variable].may_be_object = true;
                 let name = self.state.interner.names.text(name).to_owned();
                 variables.push(OuterVariable {
                     name,
