@@ -1,6 +1,5 @@
 //! `$262.agent`: engines on other threads, which share memory with the test's.
 
-use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread::{self, JoinHandle};
@@ -130,7 +129,7 @@ fn start(vm: &mut Vm, args: &Args<'_>) -> JsResult {
     let thread = thread::Builder::new()
         .stack_size(support::THREAD_STACK)
         .spawn(move || {
-            let mut engine = support::boot(options, Path::new("."));
+            let mut engine = support::boot(options);
             let vm = engine.vm();
             announce
                 .send(vm.interrupt_handle())

@@ -58,7 +58,7 @@ impl CompiledScript for ParsedScript {
     }
 
     fn capture_name(&self, id: FunctionId, capture: usize) -> Option<String> {
-        let function: &Function = &self.ast[Id::new(id.0 as usize)];
+        let function = &self.ast[Id::<Function>::new(id.0 as usize)];
         let &variable = self.ast[function.captures].get(capture)?;
         Some(self.ast.names.text(self.ast[variable].name).to_owned())
     }
