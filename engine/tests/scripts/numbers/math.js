@@ -8,3 +8,5 @@ print(Math.sinh(0.7), Math.cosh(3.3), Math.tanh(0.3), Math.log10(7), Math.asinh(
 print(Math.sumPrecise([1e308, 0.1, 1e308, -1e308, -1e308]), 1 / Math.sumPrecise([]));
 // expect: 0.1 -Infinity
 print(Math.f16round(1.00048828125000022), Math.f16round(65520)); // expect: 1.0009765625 Infinity
+print(Math.cos(8.645), Math.log(26.360979220083923), Math.atan2(1e21, -89.29), Math.cbrt(2.5));
+// expect: -0.711069676107621 3.2718848568989634 1.5707963267948966 1.3572088082974532

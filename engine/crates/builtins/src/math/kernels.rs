@@ -5,7 +5,9 @@
 
 use std::f64::consts::{E, LN_2, LOG10_E};
 
-use libm::{expm1, log, log1p};
+use libm::{expm1, log1p};
+
+pub use super::fdlibm::{atan2, cbrt, cos, log, sin};
 
 /// From this magnitude on, every double is whole.
 const WHOLE_FROM: f64 = (1u64 << 52) as f64;

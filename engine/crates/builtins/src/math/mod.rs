@@ -1,5 +1,6 @@
 //! `Math`.
 
+mod fdlibm;
 pub mod kernels;
 mod sum;
 
@@ -40,21 +41,21 @@ static FUNCTIONS: [Native; 37] = [
     unary!("asinh", kernels::asinh),
     unary!("atan", libm::atan),
     unary!("atanh", kernels::atanh),
-    Native::method("atan2", 2, |vm, args| binary(vm, args, libm::atan2)),
+    Native::method("atan2", 2, |vm, args| binary(vm, args, kernels::atan2)),
     rounding!("ceil", kernels::ceil),
-    unary!("cbrt", libm::cbrt),
+    unary!("cbrt", kernels::cbrt),
     unary!("expm1", libm::expm1),
     Native::method("clz32", 1, |vm, args| {
         Ok(args.get(0).to_uint32(vm)?.leading_zeros().into())
     }),
-    unary!("cos", libm::cos),
+    unary!("cos", kernels::cos),
     unary!("cosh", kernels::cosh),
     unary!("exp", kernels::exp),
     rounding!("floor", kernels::floor),
     unary!("fround", |number: f64| f64::from(number as f32)),
     Native::method("hypot", 2, hypot),
     Native::method("imul", 2, imul),
-    unary!("log", libm::log),
+    unary!("log", kernels::log),
     unary!("log1p", libm::log1p),
     unary!("log2", libm::log2),
     unary!("log10", kernels::log10),
@@ -65,7 +66,7 @@ static FUNCTIONS: [Native; 37] = [
     Native::method("random", 0, |_, _| Ok(Value::double(fastrand::f64()))),
     rounding!("round", kernels::round),
     unary!("sign", kernels::sign),
-    unary!("sin", libm::sin),
+    unary!("sin", kernels::sin),
     unary!("sinh", kernels::sinh),
     unary!("sqrt", f64::sqrt),
     unary!("tan", libm::tan),

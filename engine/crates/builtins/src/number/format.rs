@@ -1,6 +1,8 @@
 //! Finite numbers as text. Where a number lies halfway, JavaScript rounds away from zero and Rust
 //! to even, so Rust supplies the digits and this module does the rounding.
 
+use tickscope_vm::convert::number_to_string;
+
 /// A number that is not negative, as `d.ddd × 10^exponent`. Missing digits are zero.
 pub(super) struct Decimal {
     /// In ASCII.
@@ -22,7 +24,18 @@ impl Decimal {
 
     /// The fewest digits that identify the magnitude.
     pub(super) fn shortest(number: f64) -> Self {
-        Self::parse(&format!("{:e}", number.abs()))
+        // Where two are equally near, Rust's choice is not JavaScript's.
+        let text = number_to_string(number.abs());
+        let mut decimal = Self::parse(&text);
+        let whole_digits = text.bytes().take_while(u8::is_ascii_digit).count();
+        let zeroes = decimal.digits[..decimal.digits.len() - 1]
+            .iter()
+            .take_while(|&&digit| digit == b'0')
+            .count();
+        decimal.digits.drain(..zeroes);
+        decimal.exponent += whole_digits as i32 - 1 - zeroes as i32;
+        while decimal.digits.len() > 1 && decimal.digits.pop_if(|digit| *digit == b'0').is_some() {}
+        decimal
     }
 
     pub(super) fn from_integer(digits: String) -> Self {
