@@ -1,5 +1,6 @@
 //! `$262.agent`: engines on other threads, which share memory with the test's.
 
+use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread::{self, JoinHandle};
