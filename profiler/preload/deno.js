@@ -83,7 +83,14 @@ function sampleHeap(channel) {
   start();
   return every(READ_HEAP_EVERY_MS, () => {
     channel.post('finishing');
-    session.post('HeapProfiler.stopSampling', (_, result) => result && report(result.profile.head));
+    // Deno puts the answer off until the next tick, which at exit never comes.
+    const { nextTick } = process;
+    process.nextTick = (callback, ...args) => callback(...args);
+    try {
+      session.post('HeapProfiler.stopSampling', (_, result) => result && report(result.profile.head));
+    } finally {
+      process.nextTick = nextTick;
+    }
     channel.post('finished');
     start();
   });

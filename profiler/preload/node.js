@@ -42,7 +42,7 @@ function restartProfiled() {
   const options = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
   const isPlainNode = /^node(js)?$/.test(path.basename(process.execPath));
   // A channel to the parent or an open inspector would not survive.
-  if (isPlainNode && !process.channel && !options.includes('--inspect')) {
+  if (isPlainNode && !process.channel && !/--inspect(-brk|-wait)?(=| |$)/.test(options)) {
     const argv = [process.argv0, ...process.execArgv, '--', ...process.argv.slice(1)];
     loadAddon()?.replaceProcess(settings.shim, ...throughShim(process.execPath, argv));
   }
@@ -116,7 +116,7 @@ function observeNode(isWorker) {
   channel.post({
     hello: {
       engine: `node ${process.versions.node}`,
-      command: ['node', ...process.execArgv, ...process.argv.slice(1)],
+      command: ['node', ...(process.argv.length > 1 ? process.argv.slice(1) : process.execArgv)],
       parent: process.ppid,
       tid: systemThreadId(),
       worker,

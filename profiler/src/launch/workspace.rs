@@ -40,6 +40,9 @@ const NATIVE_FLAGS: [&str; 6] = [
     "--no-compact-code-space",
 ];
 
+/// V8's heap profiler would charge an inlined function's allocations to its caller.
+const HEAP_FLAGS: [&str; 2] = ["--no-turbo-inlining", "--no-maglev-inlining"];
+
 /// Reads lines of process ids until tickscope is gone. While any of the last line's processes or
 /// any that has a log is alive, it keeps the logs empty. A zombie has no `exe`.
 const JANITOR: &str = r#"
@@ -104,6 +107,9 @@ impl Layout {
             "--redirect-code-traces".to_owned(),
             format!("--redirect-code-traces-to={logs}/{TRACES_FILE}"),
         ]);
+        if settings.heap {
+            v8_flags.extend(HEAP_FLAGS.map(str::to_owned));
+        }
         let mut node_flags = v8_flags.clone();
         node_flags.push(format!("--require={workspace}/{NODE_PRELOAD_FILE}"));
         Self {

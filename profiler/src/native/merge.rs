@@ -1,6 +1,8 @@
 //! Puts the kernel's reports and the isolates' events into one order, so that each sample meets
 //! the code map of its own moment.
 
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::thread;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
@@ -14,8 +16,37 @@ use crate::recorder::Clock;
 /// How long everything waits for a new worker's preload to say which thread it runs on.
 const WORKER_START: Duration = Duration::from_secs(2);
 
-pub(crate) struct Merger {
+const EMPTY_RINGS_EVERY: Duration = Duration::from_millis(20);
+
+/// Past this many, reports stay in the rings, and the kernel counts what it has to drop.
+const MOST_REPORTS: usize = 1 << 14;
+
+/// A thread of their own empties the rings, which would overflow while a large log is being read.
+struct Rings {
     sampler: Sampler,
+    reports: Vec<(u64, Report)>,
+}
+
+impl Rings {
+    fn empty(&mut self) {
+        self.sampler
+            .drain(|time, report| self.reports.push((time, report)));
+    }
+
+    fn keep_empty(rings: &Weak<Mutex<Self>>) {
+        while let Some(rings) = rings.upgrade() {
+            if let Ok(mut rings) = rings.lock()
+                && rings.reports.len() < MOST_REPORTS
+            {
+                rings.empty();
+            }
+            thread::sleep(EMPTY_RINGS_EVERY);
+        }
+    }
+}
+
+pub(crate) struct Merger {
+    rings: Arc<Mutex<Rings>>,
     clock: Clock,
     /// Up to here, both the rings and the logs have been read.
     horizon: Time,
@@ -47,8 +78,12 @@ struct Isolate {
 impl Merger {
     pub(crate) fn new(sampler: Sampler, clock: Clock) -> Self {
         let (counter, interval) = sampler.settings();
+        let reports = Vec::new();
+        let rings = Arc::new(Mutex::new(Rings { sampler, reports }));
+        let watched = Arc::downgrade(&rings);
+        thread::spawn(move || Rings::keep_empty(&watched));
         Self {
-            sampler,
+            rings,
             clock,
             horizon: Time::default(),
             waiting: Vec::new(),
@@ -85,10 +120,12 @@ impl Merger {
 impl Sampling for Merger {
     fn begin_round(&mut self, now: Time) {
         self.horizon = now;
-        self.sampler.drain(|time, report| {
+        let mut rings = self.rings.lock().unwrap_or_else(PoisonError::into_inner);
+        rings.empty();
+        for (time, report) in rings.reports.drain(..) {
             self.waiting
                 .push((self.clock.at_monotonic(time), Item::Kernel(report)));
-        });
+        }
     }
 
     fn take(&mut self, batch: Batch, _: &mut Output) {

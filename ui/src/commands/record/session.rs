@@ -183,7 +183,8 @@ impl<'a> Session<'a> {
             None if self.path.is_file() => open(std::slice::from_ref(&self.path))?,
             None => return Ok(()),
         };
-        let mut saved = format!("Recording saved; to browse it, run: tickscope view {path}\n");
+        let word = as_shell_word(&path);
+        let mut saved = format!("Recording saved; to browse it, run: tickscope view {word}\n");
         if let Some(svg) = &self.options.svg {
             if profile.samples.is_empty() {
                 saved += "There is no flame graph to write.\n";
@@ -241,6 +242,21 @@ fn check_svg(svg: &Path, recording: &Path) -> anyhow::Result<()> {
     }
     let unwritable = || format!("cannot write the flame graph to {}", shown(svg));
     AtomicFile::create(svg).map(drop).with_context(unwritable)
+}
+
+fn as_shell_word(path: &str) -> String {
+    let path = if path.starts_with('-') {
+        format!("./{path}")
+    } else {
+        path.to_owned()
+    };
+    if path
+        .chars()
+        .all(|c| c.is_alphanumeric() || "-_./".contains(c))
+    {
+        return path;
+    }
+    format!("'{}'", path.replace('\'', r"'\''"))
 }
 
 fn write_svg(profile: &Profile, title: &str, path: &Path) -> io::Result<()> {

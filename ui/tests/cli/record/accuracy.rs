@@ -34,11 +34,9 @@ fn a_megamorphic_load_is_charged_to_its_function(project: &Project) {
     };
     let hottest = report.list("functions").iter().find(in_file).unwrap();
     assert_eq!(hottest["name"], "totalWeight", "{}", report.top());
-    assert!(
-        hottest["self"].as_f64().unwrap() > 0.7 * report.total("main"),
-        "{}",
-        report.top()
-    );
+    let own_time = |function: &serde_json::Value| function["self"].as_f64().unwrap();
+    let of_caller = own_time(report.function("main"));
+    assert!(of_caller < own_time(hottest) / 5.0, "{}", report.top());
     let site = report
         .list("ics")
         .iter()
