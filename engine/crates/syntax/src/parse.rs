@@ -7,7 +7,7 @@ use oxc_span::SourceType;
 use tickscope_bytecode::{CompileError, Goal, SourceInput};
 
 use crate::ast::{Ast, OuterScopes};
-use crate::convert::{convert, too_deep};
+use crate::convert::{convert, drop_unused_imports, too_deep};
 use crate::{nesting, with_stack};
 
 /// oxc recurses without a guard, and one byte of source can open one level.
@@ -68,7 +68,15 @@ fn parse_within(source: &SourceInput, outer: Option<&OuterScopes>) -> Result<Ast
     })
     .parse();
     first_error(&parsed.diagnostics)?;
-    convert(&parsed.program, source, outer)
+    let scopes = convert(&parsed.program, source, outer)?;
+    // Resolution can reuse this memory, which is several times the size of the source.
+    drop(parsed);
+    drop(allocator);
+    let mut ast = scopes.resolve();
+    if source.typescript {
+        drop_unused_imports(&mut ast);
+    }
+    Ok(ast)
 }
 
 fn first_error(diagnostics: &Diagnostics) -> Result<(), CompileError> {

@@ -1,8 +1,9 @@
 //! Interned identifiers and string values.
 
-use std::borrow::Cow;
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 /// An identifier or string value. Equal texts have equal names.
@@ -56,34 +57,43 @@ impl Names {
     }
 }
 
-/// Builds [`Names`] while the parser's arena, which most keys borrow from, is alive.
-pub(crate) struct Interner<'a> {
+/// Builds [`Names`].
+pub(crate) struct Interner {
     pub(crate) names: Names,
-    well_formed: FxHashMap<Cow<'a, str>, Name>,
+    /// Holds only numbers, so that the table of a large script stays in the processor's cache.
+    well_formed: HashTable<Name>,
     ill_formed: FxHashMap<Vec<u16>, Name>,
 }
 
-impl<'a> Interner<'a> {
+impl Interner {
     pub(crate) fn new() -> Self {
         let mut interner = Self {
             names: Names::default(),
-            well_formed: FxHashMap::default(),
+            well_formed: HashTable::new(),
             ill_formed: FxHashMap::default(),
         };
         interner.intern("");
         interner
     }
 
-    pub(crate) fn intern(&mut self, text: impl Into<Cow<'a, str>>) -> Name {
-        *self
+    pub(crate) fn intern(&mut self, text: &str) -> Name {
+        let hash = |text: &str| FxBuildHasher.hash_one(text);
+        let (names, wanted) = (&mut self.names, hash(text));
+        if let Some(&name) = self
             .well_formed
-            .entry(text.into())
-            .or_insert_with_key(|text| self.names.push(text))
+            .find(wanted, |&name| names.text(name) == text)
+        {
+            return name;
+        }
+        let name = names.push(text);
+        self.well_formed
+            .insert_unique(wanted, name, |&name| hash(names.text(name)));
+        name
     }
 
     pub(crate) fn intern_units(&mut self, units: Vec<u16>) -> Name {
         if let Ok(text) = String::from_utf16(&units) {
-            return self.intern(text);
+            return self.intern(&text);
         }
         *self.ill_formed.entry(units).or_insert_with_key(|units| {
             let name = self.names.push(&String::from_utf16_lossy(units));

@@ -23,6 +23,7 @@ use crate::scope::{Scopes, Usage};
 use function::Context;
 use module::ModuleBuilder;
 use namespace::Namespaces;
+pub(crate) use typescript::drop_unused_imports;
 
 /// How deep statements and expressions may nest. Each link of a chain such as `a + b + c` or
 /// `else if` counts for a fiftieth of a level.
@@ -36,7 +37,7 @@ const COMMON_JS_PARAMETERS: [&str; 5] = ["exports", "require", "module", "__file
 struct Converter<'a> {
     source: &'a SourceInput,
     outer: Option<&'a OuterScopes>,
-    scopes: Scopes<'a>,
+    scopes: Scopes,
     /// The functions being converted, outermost first.
     contexts: Vec<Context>,
     /// The statements of the lists being converted.
@@ -52,7 +53,7 @@ pub(crate) fn convert<'a>(
     program: &'a js::Program<'a>,
     source: &'a SourceInput,
     outer: Option<&'a OuterScopes>,
-) -> Result<Ast, CompileError> {
+) -> Result<Scopes, CompileError> {
     let mut converter = Converter {
         source,
         outer,
@@ -68,14 +69,7 @@ pub(crate) fn convert<'a>(
         error: None,
     };
     converter.program(program);
-    if let Some(error) = converter.error {
-        return Err(error);
-    }
-    let mut ast = converter.scopes.resolve();
-    if source.typescript {
-        typescript::drop_unused_imports(&mut ast);
-    }
-    Ok(ast)
+    converter.error.map_or(Ok(converter.scopes), Err)
 }
 
 pub(crate) fn too_deep(position: Position) -> CompileError {
@@ -196,8 +190,8 @@ impl<'a> Converter<'a> {
         self.scopes.ast.add_all(nodes)
     }
 
-    fn name(&mut self, text: impl Into<std::borrow::Cow<'a, str>>) -> Name {
-        self.scopes.interner.intern(text)
+    fn name(&mut self, text: impl AsRef<str>) -> Name {
+        self.scopes.interner.intern(text.as_ref())
     }
 
     fn text(&self, name: Name) -> &str {

@@ -9,7 +9,7 @@ use crate::ast::*;
 use crate::scope::Usage;
 
 /// An import that no code uses may name a type, which its module does not export.
-pub(super) fn drop_unused_imports(ast: &mut Ast) {
+pub(crate) fn drop_unused_imports(ast: &mut Ast) {
     if let Some(module) = &mut ast.module {
         module
             .imports

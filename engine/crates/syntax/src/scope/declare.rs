@@ -3,10 +3,12 @@
 use super::{BlockFunctionSite, Initialized, Scopes, Time, Usage};
 use crate::ast::*;
 
+const SEARCHED_BINDINGS: usize = 16;
+
 /// A declaration clashes with an earlier one.
 pub(crate) struct Redeclared;
 
-impl Scopes<'_> {
+impl Scopes {
     /// A variable of the current function that belongs to no scope and has no value yet.
     pub(crate) fn new_variable(&mut self, name: Name, kind: VariableKind) -> Id<Variable> {
         self.new_variable_of(self.function, name, kind)
@@ -49,12 +51,24 @@ impl Scopes<'_> {
 
     /// Makes `name` mean `variable` in `scope`.
     pub(crate) fn bind(&mut self, scope: Id<Scope>, name: Name, variable: Id<Variable>) {
-        self.declared.insert((scope, name), variable);
+        if self.facts(scope).bindings.len() >= SEARCHED_BINDINGS {
+            self.declared.insert((scope, name), variable);
+        }
         self.facts_mut(scope).bindings.push((name, variable));
     }
 
     pub(crate) fn find_in(&self, scope: Id<Scope>, name: Name) -> Option<Id<Variable>> {
-        self.declared.get(&(scope, name)).copied()
+        let bindings = &self.facts(scope).bindings;
+        match bindings
+            .iter()
+            .take(SEARCHED_BINDINGS)
+            .find(|(bound, _)| *bound == name)
+        {
+            None if bindings.len() > SEARCHED_BINDINGS => {
+                self.declared.get(&(scope, name)).copied()
+            }
+            found => found.map(|&(_, variable)| variable),
+        }
     }
 
     /// Whether the current scope has declared `name` already.

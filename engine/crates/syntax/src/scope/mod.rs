@@ -44,12 +44,8 @@ enum Event {
     Exit,
     EnterFunction(Id<Function>),
     ExitFunction,
-    /// The next entry of `Scopes::uses`.
-    Use,
-    Eval {
-        call: Id<EvalCall>,
-        time: Time,
-    },
+
+    Eval { call: Id<EvalCall>, time: Time },
 }
 
 #[derive(Clone, Copy)]
@@ -95,6 +91,8 @@ struct Initialized {
 struct FunctionFacts {
     /// When the enclosing function creates the closure.
     created: Time,
+    /// The number of functions around it.
+    depth: usize,
     captures: Vec<Id<Variable>>,
 }
 
@@ -106,15 +104,16 @@ struct BlockFunctionSite {
 }
 
 /// The tree under construction, with the state of its scope analysis.
-pub(crate) struct Scopes<'a> {
+pub(crate) struct Scopes {
     pub(crate) ast: Ast,
-    pub(crate) interner: Interner<'a>,
+    pub(crate) interner: Interner,
     current: Option<Id<Scope>>,
     function: Id<Function>,
     clock: Time,
     scopes: Vec<ScopeFacts>,
     initialized: Vec<Initialized>,
     functions: Vec<FunctionFacts>,
+    /// The bindings of each scope past its first few, which are searched in place.
     declared: FxHashMap<(Id<Scope>, Name), Id<Variable>>,
     /// The strongest declaration of each name in `Ast::declarations`, by index.
     declared_outside: FxHashMap<Name, usize>,
@@ -125,11 +124,12 @@ pub(crate) struct Scopes<'a> {
     /// The exports of TypeScript namespaces, each with the variable that holds its object.
     properties: FxHashMap<Id<Variable>, Id<Variable>>,
     block_functions: Vec<BlockFunctionSite>,
-    events: Vec<Event>,
+    /// Each with the number of uses that come before it.
+    events: Vec<(u32, Event)>,
     uses: Vec<Use>,
 }
 
-impl<'a> Scopes<'a> {
+impl Scopes {
     pub(crate) fn new() -> Self {
         Self {
             ast: Ast::default(),
@@ -169,6 +169,10 @@ impl<'a> Scopes<'a> {
         self.function
     }
 
+    fn log(&mut self, event: Event) {
+        self.events.push((self.uses.len() as u32, event));
+    }
+
     fn facts(&self, scope: Id<Scope>) -> &ScopeFacts {
         &self.scopes[scope.index()]
     }
@@ -196,30 +200,35 @@ impl<'a> Scopes<'a> {
             hoisted: Vec::new(),
             object: None,
         });
-        self.events.push(Event::Enter(scope));
+        self.log(Event::Enter(scope));
         scope
     }
 
     pub(crate) fn exit(&mut self) {
         self.current = self.facts(self.current()).parent;
-        self.events.push(Event::Exit);
+        self.log(Event::Exit);
     }
 
     /// Starts a function whose closure is created now, and returns the enclosing one.
     pub(crate) fn enter_function(&mut self, function: Function) -> Id<Function> {
         let id = self.ast.add(function);
         let created = self.tick();
+        let depth = self
+            .functions
+            .get(self.function.index())
+            .map_or(0, |enclosing| enclosing.depth + 1);
         self.functions.push(FunctionFacts {
             created,
+            depth,
             captures: Vec::new(),
         });
-        self.events.push(Event::EnterFunction(id));
+        self.log(Event::EnterFunction(id));
         std::mem::replace(&mut self.function, id)
     }
 
     pub(crate) fn exit_function(&mut self, enclosing: Id<Function>) {
         self.function = enclosing;
-        self.events.push(Event::ExitFunction);
+        self.log(Event::ExitFunction);
     }
 
     /// Makes the current scope the one where searches for `this` and its like end.
@@ -251,7 +260,7 @@ impl<'a> Scopes<'a> {
 
     fn log_use(&mut self, subject: Subject, usage: Usage) -> ExprKind {
         let time = self.tick();
-        self.events.push(Event::Use);
+
         self.uses.push(Use {
             subject,
             usage,
@@ -273,6 +282,6 @@ impl<'a> Scopes<'a> {
     /// A direct `eval`, which uses everything visible.
     pub(crate) fn use_everything(&mut self, call: Id<EvalCall>) {
         let time = self.tick();
-        self.events.push(Event::Eval { call, time });
+        self.log(Event::Eval { call, time });
     }
 }

@@ -7,9 +7,9 @@ use crate::ast::*;
 pub(crate) const FUNCTION_LOCAL_NAMES: [&str; 5] =
     ["this", "new.target", ".callee", ".home", ".initializer"];
 
-impl<'a> Scopes<'a> {
+impl Scopes {
     /// Enters the caller's scopes, whose variables become the root function's captures.
-    pub(crate) fn enter_outer(&mut self, outer: &'a OuterScopes) {
+    pub(crate) fn enter_outer(&mut self, outer: &OuterScopes) {
         for described in &outer.scopes {
             let scope = self.enter(described.kind);
             for OuterVariable {

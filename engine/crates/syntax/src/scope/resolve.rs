@@ -1,7 +1,5 @@
 //! Replays the log of uses to bind names, list captures and choose each variable's storage.
 
-use rustc_hash::FxHashSet;
-
 use super::{Event, FUNCTION_LOCAL_NAMES, Scopes, Subject, Time, Usage, Use};
 use crate::ast::*;
 
@@ -12,8 +10,8 @@ struct Visible {
     depth: u32,
 }
 
-struct Resolver<'s, 'a> {
-    state: &'s mut Scopes<'a>,
+struct Resolver<'s> {
+    state: &'s mut Scopes,
     /// What each name means now.
     visible: Vec<Option<Visible>>,
     /// The meanings that the open scopes have shadowed.
@@ -21,14 +19,16 @@ struct Resolver<'s, 'a> {
     open_scopes: Vec<Id<Scope>>,
     open_functions: Vec<Id<Function>>,
     objects: Vec<Visible>,
-    captured: FxHashSet<(Id<Function>, Id<Variable>)>,
+    /// For each variable, the index of the last function to capture it. Functions are numbered as they
+    /// start, so an open one has the variable exactly if its index is no greater.
+    last_captor: Vec<u32>,
     /// For each variable, when the first closure that captures it is created.
     first_capture: Vec<Time>,
     undefined: Name,
     resolved: Vec<ExprKind>,
 }
 
-impl Scopes<'_> {
+impl Scopes {
     /// Finishes the tree.
     pub(crate) fn resolve(mut self) -> Ast {
         let undefined = self.interner.intern("undefined");
@@ -40,14 +40,17 @@ impl Scopes<'_> {
             open_scopes: Vec::new(),
             open_functions: Vec::new(),
             objects: Vec::new(),
-            captured: FxHashSet::default(),
+            last_captor: vec![0; self.ast.variables.len()],
             first_capture: vec![Time::NEVER; self.ast.variables.len()],
             undefined,
             resolved: Vec::with_capacity(uses.len()),
             state: &mut self,
         };
-        for event in events {
-            resolver.replay(event, &uses);
+        for (uses_before, event) in events {
+            for &logged in &uses[resolver.resolved.len()..uses_before as usize] {
+                resolver.replay_use(logged);
+            }
+            resolver.replay(event);
         }
         let Resolver {
             resolved,
@@ -123,34 +126,37 @@ impl Scopes<'_> {
     }
 }
 
-impl Resolver<'_, '_> {
-    fn replay(&mut self, event: Event, uses: &[Use]) {
+impl Resolver<'_> {
+    fn replay(&mut self, event: Event) {
         match event {
             Event::Enter(scope) => self.enter(scope),
             Event::Exit => self.exit(),
             Event::EnterFunction(function) => self.open_functions.push(function),
             Event::ExitFunction => _ = self.open_functions.pop(),
-            Event::Use => {
-                let Use {
-                    subject,
-                    usage,
-                    time,
-                    is_primitive,
-                } = uses[self.resolved.len()];
-                let kind = match subject {
-                    Subject::Name(name) => self.use_name(name, usage, time),
-                    Subject::Variable(variable) => ExprKind::Variable {
-                        variable,
-                        checked: self.use_variable(variable, usage, time),
-                    },
-                };
-                if matches!(usage, Usage::Write | Usage::WriteOnce) && !is_primitive {
-                    self.note_any_value(kind);
-                }
-                self.resolved.push(kind);
-            }
             Event::Eval { call, time } => self.describe_for_eval(call, time),
         }
+    }
+
+    fn replay_use(
+        &mut self,
+        Use {
+            subject,
+            usage,
+            time,
+            is_primitive,
+        }: Use,
+    ) {
+        let kind = match subject {
+            Subject::Name(name) => self.use_name(name, usage, time),
+            Subject::Variable(variable) => ExprKind::Variable {
+                variable,
+                checked: self.use_variable(variable, usage, time),
+            },
+        };
+        if matches!(usage, Usage::Write | Usage::WriteOnce) && !is_primitive {
+            self.note_any_value(kind);
+        }
+        self.resolved.push(kind);
     }
 
     fn note_any_value(&mut self, target: ExprKind) {
@@ -189,12 +195,7 @@ impl Resolver<'_, '_> {
     fn use_name(&mut self, name: Name, usage: Usage, time: Time) -> ExprKind {
         let found = self.visible[name.index()];
         let depth = found.map_or(0, |found| found.depth);
-        let nearer = self
-            .objects
-            .iter()
-            .rev()
-            .take_while(|object| object.depth > depth);
-        let objects: Vec<_> = nearer.map(|object| object.variable).collect();
+
         let kind = match found {
             Some(Visible { variable, .. })
                 if let Some(&variable) = self.state.properties.get(&variable) =>
@@ -215,9 +216,19 @@ impl Resolver<'_, '_> {
             None if name == self.undefined && usage == Usage::Read => ExprKind::Undefined,
             None => ExprKind::Global(name),
         };
-        if objects.is_empty() {
+        if self
+            .objects
+            .last()
+            .is_none_or(|object| object.depth <= depth)
+        {
             return kind;
         }
+        let nearer = self
+            .objects
+            .iter()
+            .rev()
+            .take_while(|object| object.depth > depth);
+        let objects: Vec<_> = nearer.map(|object| object.variable).collect();
         for &object in &objects {
             self.use_variable(object, Usage::Read, time);
         }
@@ -233,20 +244,21 @@ impl Resolver<'_, '_> {
     /// Records a use, and returns whether it must check for the hole.
     fn use_variable(&mut self, id: Id<Variable>, usage: Usage, mut time: Time) -> bool {
         let Variable { owner, kind, .. } = self.state.ast[id];
-        let mut is_captured = false;
-        for &function in self
-            .open_functions
-            .iter()
-            .rev()
-            .take_while(|&&function| function != owner)
-        {
-            let facts = &mut self.state.functions[function.index()];
-            if self.captured.insert((function, id)) {
-                facts.captures.push(id);
-            }
+        let functions = &mut self.state.functions;
+        let captors = &self.open_functions[functions[owner.index()].depth + 1..];
+        let is_captured = !captors.is_empty();
+        if let (Some(outermost), Some(innermost)) = (captors.first(), captors.last()) {
             // As the owner sees it, the use comes no sooner than the closure's creation.
-            time = facts.created;
-            is_captured = true;
+            time = functions[outermost.index()].created;
+            let last = &mut self.last_captor[id.index()];
+            for function in captors
+                .iter()
+                .rev()
+                .take_while(|function| function.index() as u32 > *last)
+            {
+                functions[function.index()].captures.push(id);
+            }
+            *last = (innermost.index() as u32).max(*last);
         }
         if usage == Usage::WriteOnce {
             self.state.initialize_at(id, time);
