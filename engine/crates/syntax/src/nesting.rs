@@ -34,7 +34,11 @@ pub(crate) fn find_excess(source: &str) -> Option<usize> {
     };
     while let Some(&byte) = scan.text.get(scan.at) {
         scan.at += 1;
-        scan.token(byte);
+        if is_word(byte) {
+            scan.word();
+        } else {
+            scan.token(byte);
+        }
         if scan.depth > REFUSED_DEPTH {
             return Some(source.floor_char_boundary(scan.at - 1));
         }
@@ -43,7 +47,16 @@ pub(crate) fn find_excess(source: &str) -> Option<usize> {
 }
 
 fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
+    // A table has no branches to mispredict.
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < table.len() {
+            table[byte] = matches!(byte as u8, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | 0x80..);
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 impl Scan<'_> {
@@ -72,7 +85,8 @@ impl Scan<'_> {
 
     fn token(&mut self, byte: u8) {
         match (byte, self.rest().first()) {
-            (b' ' | b'\t' | b'\r' | b'\n', _) => self.skip_while(|byte| byte == b' '),
+            (b' ' | b'\t' | b'\r', _) => {}
+            (b'\n', _) => self.skip_while(|byte| byte == b' '),
             (b'(' | b'[' | b'{', _) => self.enter(false),
             (b')' | b']' | b'}', _) => self.leave(byte),
             (b';' | b',', _) => self.end_item(),
@@ -83,7 +97,7 @@ impl Scan<'_> {
             }
             (b'/', _) if !self.after_operand => self.literal(byte),
             (b'"' | b'\'' | b'`', _) => self.literal(byte),
-            _ if is_word(byte) => self.word(),
+
             (b'=', Some(b'='))
             | (b'!' | b'<' | b'>', Some(b'='))
             | (b'?', Some(b'.' | b'?'))

@@ -40,3 +40,11 @@ print(defaults("parameter")); // expect: body,parameter
 
 function aliased(a, b) { arguments[0] = "first"; b = "second"; return [a, arguments[1]]; }
 print(aliased(1, 2)); // expect: first,second
+
+// Aliasing is left out only where it cannot show.
+const overwrite = (list) => { list[0] = "changed"; return []; };
+print((function (a) { overwrite(arguments); return a; })(1)); // expect: changed
+print((function (a) { const read = () => a; overwrite(arguments); return read(); })(1)); // expect: changed
+print((function (a) { var b; for (var i = 0; i < 2; i++) { b = a; overwrite(arguments); } return b; })(1)); // expect: changed
+print((function (a) { var b; [b = a] = overwrite(arguments); return b; })(1)); // expect: changed
+print((function (a) { a = "changed"; return arguments[0] + arguments.length; })(1)); // expect: changed1

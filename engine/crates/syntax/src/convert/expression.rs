@@ -5,7 +5,7 @@ use oxc_span::GetSpan;
 
 use super::{Converter, LEVEL, LINK};
 use crate::ast::*;
-use crate::scope::Usage;
+use crate::scope::{ArgumentsUse, Usage};
 
 impl<'a> Converter<'a> {
     pub(super) fn expression(&mut self, expression: &'a js::Expression<'a>) -> Expr {
@@ -68,6 +68,10 @@ impl<'a> Converter<'a> {
             }
             E::ArrowFunctionExpression(it) => ExprKind::Function(self.arrow(it)),
             E::ClassExpression(it) => ExprKind::Class(self.class(it)),
+            // A pattern is converted before its value but runs after it, which is as good as a loop.
+            E::AssignmentExpression(it) if it.left.is_assignment_target_pattern() => {
+                return self.in_loop(|this| this.assignment(it));
+            }
             E::AssignmentExpression(it) => return self.assignment(it),
             E::UnaryExpression(it) => self.unary(it),
             E::UpdateExpression(it) => {
@@ -300,7 +304,13 @@ impl<'a> Converter<'a> {
         if only_read
             && matches!(member.object(), js::Expression::Identifier(it) if it.name == "arguments")
         {
-            self.note_arguments_only_read();
+            let is_length =
+                matches!(member, M::StaticMemberExpression(it) if it.property.name == "length");
+            self.limit_arguments_use(if is_length {
+                ArgumentsUse::Length
+            } else {
+                ArgumentsUse::Reading
+            });
         }
         let object = self.chain_operand(object, member.optional());
         let (kind, position) = match member {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Converter;
 use super::pattern::Declares;
 use crate::ast::*;
-use crate::scope::Usage;
+use crate::scope::{ArgumentsUse, Time, Usage};
 
 /// An inferred name keeps this many names of a path such as `a.b.c`.
 const INFERRED_NAME_PARTS: usize = 4;
@@ -26,9 +26,8 @@ pub(super) struct Context {
     /// The labels in force, and whether each is a loop's.
     pub(super) labels: FxHashMap<Name, bool>,
     pub(super) switch_depth: u32,
-    pub(super) uses_arguments: bool,
-    /// The uses of `arguments` that may change it or let it escape.
-    pub(super) arguments_exposures: u32,
+    /// Each use of its `arguments`, and the earliest time at which that can take effect.
+    pub(super) arguments_uses: Vec<(ArgumentsUse, Time)>,
     pub(super) loop_depth: u32,
     pub(super) depth: u32,
     pub(super) greatest_depth: u32,
@@ -78,8 +77,7 @@ impl<'a> Converter<'a> {
             is_static_block: false,
             labels: FxHashMap::default(),
             switch_depth: 0,
-            uses_arguments: false,
-            arguments_exposures: 0,
+            arguments_uses: Vec::new(),
             loop_depth: 0,
             depth: 0,
             greatest_depth: 0,
@@ -116,7 +114,7 @@ impl<'a> Converter<'a> {
     pub(super) fn finish_function(&mut self, body: List<Stmt>) {
         let id = self.scopes.function();
         self.scopes.ast[id].body = body;
-        if self.context().uses_arguments {
+        if !self.context().arguments_uses.is_empty() {
             self.declare_arguments(id);
         }
         self.scopes.hoist_block_functions();
@@ -142,12 +140,7 @@ impl<'a> Converter<'a> {
 
     fn declare_arguments(&mut self, id: Id<Function>) {
         let name = self.name("arguments");
-        let Function {
-            scope,
-            strict,
-            parameters,
-            ..
-        } = self.scopes.ast[id];
+        let Function { scope, strict, .. } = self.scopes.ast[id];
         // A parameter or lexical declaration of that name replaces the object; a `var` keeps it.
         let existing = self.scopes.find_in(scope, name);
         if existing.is_some_and(|it| self.scopes.ast[it].kind != VariableKind::Var) {
@@ -155,18 +148,13 @@ impl<'a> Converter<'a> {
         }
         let variable = self.scopes.declare_in(id, scope, name, VariableKind::Var);
         self.scopes.initialize_on_entry(variable);
-        let Context {
-            has_simple_parameters,
-            arguments_exposures,
-            ..
-        } = *self.context();
-        self.scopes.ast[id].arguments = if strict || !has_simple_parameters {
-            Arguments::Unmapped(variable)
-        } else if arguments_exposures == 0 || parameters.is_empty() {
-            Arguments::Unaliased(variable)
+        if strict || !self.context().has_simple_parameters {
+            self.scopes.ast[id].arguments = Arguments::Unmapped(variable);
         } else {
-            Arguments::Mapped(variable)
-        };
+            self.scopes.ast[id].arguments = Arguments::Unaliased(variable);
+            let uses = std::mem::take(&mut self.context().arguments_uses);
+            self.scopes.note_sloppy_arguments(id, uses);
+        }
     }
 
     pub(super) fn function(

@@ -5,7 +5,7 @@ use oxc_ast::ast as js;
 use super::Converter;
 use super::function::Context;
 use crate::ast::*;
-use crate::scope::Usage;
+use crate::scope::{ArgumentsUse, Time, Usage};
 
 fn has_new_target(kind: FunctionKind) -> bool {
     !matches!(
@@ -46,16 +46,24 @@ impl<'a> Converter<'a> {
         let has_arguments = self
             .this_function()
             .is_some_and(|(_, it)| has_new_target(it.kind) && it.kind != FunctionKind::Initializer);
-        if let Some(context) = self.this_context() {
-            context.uses_arguments = has_arguments;
-            context.arguments_exposures += 1;
+        let now = self.scopes.tick();
+        let innermost = self.context().function;
+        if let Some(context) = self.this_context().filter(|_| has_arguments) {
+            let runs_in_order = context.function == innermost && context.loop_depth == 0;
+            context.arguments_uses.push((
+                ArgumentsUse::Anything,
+                if runs_in_order { now } else { Time::default() },
+            ));
         }
     }
 
-    /// The last use of `arguments` only read a property.
-    pub(super) fn note_arguments_only_read(&mut self) {
-        if let Some(context) = self.this_context() {
-            context.arguments_exposures = context.arguments_exposures.saturating_sub(1);
+    /// Says what the last use of `arguments` was limited to.
+    pub(super) fn limit_arguments_use(&mut self, limit: ArgumentsUse) {
+        if let Some((usage, _)) = self
+            .this_context()
+            .and_then(|context| context.arguments_uses.last_mut())
+        {
+            *usage = limit;
         }
     }
 

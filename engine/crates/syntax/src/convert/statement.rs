@@ -83,7 +83,7 @@ impl<'a> Converter<'a> {
         self.statement_list(|this| this.statement(body))
     }
 
-    fn in_loop<T>(&mut self, convert: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn in_loop<T>(&mut self, convert: impl FnOnce(&mut Self) -> T) -> T {
         self.context().loop_depth += 1;
         let result = convert(self);
         self.context().loop_depth -= 1;

@@ -38,6 +38,15 @@ pub(crate) enum Usage {
     WriteOnce,
 }
 
+/// What a use of `arguments` can do to it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ArgumentsUse {
+    Length,
+    /// Reads a property.
+    Reading,
+    Anything,
+}
+
 #[derive(Clone, Copy)]
 enum Event {
     Enter(Id<Scope>),
@@ -124,6 +133,7 @@ pub(crate) struct Scopes {
     /// The exports of TypeScript namespaces, each with the variable that holds its object.
     properties: FxHashMap<Id<Variable>, Id<Variable>>,
     block_functions: Vec<BlockFunctionSite>,
+    sloppy_arguments: Vec<(Id<Function>, Vec<(ArgumentsUse, Time)>)>,
     /// Each with the number of uses that come before it.
     events: Vec<(u32, Event)>,
     uses: Vec<Use>,
@@ -146,6 +156,7 @@ impl Scopes {
             repeatable: FxHashSet::default(),
             properties: FxHashMap::default(),
             block_functions: Vec::new(),
+            sloppy_arguments: Vec::new(),
             events: Vec::new(),
             uses: Vec::new(),
         }
@@ -277,6 +288,15 @@ impl Scopes {
             ExprKind::Variable { variable, .. } => self.ast[variable].may_be_object = false,
             _ => {}
         }
+    }
+
+    /// Leaves it to resolution whether the function's `arguments` must alias its parameters.
+    pub(crate) fn note_sloppy_arguments(
+        &mut self,
+        function: Id<Function>,
+        uses: Vec<(ArgumentsUse, Time)>,
+    ) {
+        self.sloppy_arguments.push((function, uses));
     }
 
     /// A direct `eval`, which uses everything visible.

@@ -1,6 +1,6 @@
 //! Replays the log of uses to bind names, list captures and choose each variable's storage.
 
-use super::{Event, FUNCTION_LOCAL_NAMES, Scopes, Subject, Time, Usage, Use};
+use super::{ArgumentsUse, Event, FUNCTION_LOCAL_NAMES, Scopes, Subject, Time, Usage, Use};
 use crate::ast::*;
 
 /// A variable and the depth of the scope that names it.
@@ -24,6 +24,8 @@ struct Resolver<'s> {
     last_captor: Vec<u32>,
     /// For each variable, when the first closure that captures it is created.
     first_capture: Vec<Time>,
+    /// For each variable, when it is last used; for a captured one, never.
+    last_use: Vec<Time>,
     undefined: Name,
     resolved: Vec<ExprKind>,
 }
@@ -42,6 +44,7 @@ impl Scopes {
             objects: Vec::new(),
             last_captor: vec![0; self.ast.variables.len()],
             first_capture: vec![Time::NEVER; self.ast.variables.len()],
+            last_use: vec![Time::default(); self.ast.variables.len()],
             undefined,
             resolved: Vec::with_capacity(uses.len()),
             state: &mut self,
@@ -55,8 +58,12 @@ impl Scopes {
         let Resolver {
             resolved,
             first_capture,
+            last_use,
             ..
         } = resolver;
+        for (function, uses) in std::mem::take(&mut self.sloppy_arguments) {
+            self.choose_arguments(function, &uses, &last_use);
+        }
         self.choose_storage(&first_capture);
         self.store_lists();
         self.ast.replace_pending(&resolved);
@@ -66,9 +73,6 @@ impl Scopes {
     }
 
     fn choose_storage(&mut self, first_capture: &[Time]) {
-        for index in 0..self.ast.functions.len() {
-            self.choose_arguments(Id::new(index));
-        }
         for (index, variable) in self.ast.variables.iter_mut().enumerate() {
             let initialized = self.initialized[index].from;
             let written_later = initialized != Time::NEVER && initialized >= first_capture[index];
@@ -91,10 +95,15 @@ impl Scopes {
         }
     }
 
-    /// A sloppy `arguments` must alias the parameters if either side may change.
-    fn choose_arguments(&mut self, id: Id<Function>) {
+    /// A sloppy `arguments` must alias the parameters if a change to one side could be seen on the other.
+    fn choose_arguments(
+        &mut self,
+        id: Id<Function>,
+        uses: &[(ArgumentsUse, Time)],
+        last_use: &[Time],
+    ) {
         let function = self.ast[id];
-        let (Arguments::Unaliased(object) | Arguments::Mapped(object)) = function.arguments else {
+        let Arguments::Unaliased(object) = function.arguments else {
             return;
         };
         let parameters: Vec<_> = self.ast[function.parameters]
@@ -104,9 +113,18 @@ impl Scopes {
                 _ => None,
             })
             .collect();
-        if function.arguments == Arguments::Mapped(object)
-            || parameters.iter().any(|&it| self.ast[it].reassigned)
-        {
+        let is_reassigned = parameters.iter().any(|&it| self.ast[it].reassigned);
+        let last_use = parameters
+            .iter()
+            .map(|it| last_use[it.index()])
+            .max()
+            .unwrap_or_default();
+        let shows_aliasing = |&(usage, time): &(ArgumentsUse, Time)| match usage {
+            ArgumentsUse::Length => false,
+            ArgumentsUse::Reading => is_reassigned,
+            ArgumentsUse::Anything => is_reassigned || time < last_use,
+        };
+        if uses.iter().any(shows_aliasing) {
             self.ast[id].arguments = Arguments::Mapped(object);
             for parameter in parameters {
                 let variable = &mut self.ast[parameter];
@@ -260,6 +278,12 @@ impl Resolver<'_> {
             }
             *last = (innermost.index() as u32).max(*last);
         }
+        let last_use = &mut self.last_use[id.index()];
+        *last_use = if is_captured {
+            Time::NEVER
+        } else {
+            time.max(*last_use)
+        };
         if usage == Usage::WriteOnce {
             self.state.initialize_at(id, time);
         }
