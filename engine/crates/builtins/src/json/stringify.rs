@@ -345,10 +345,10 @@ fn circular(vm: &mut Vm, closing: &Level<'_>) -> Thrown {
         .take_while(|level| level.object != closing.object)
         .collect();
     let path = match between[..] {
-        [] => String::new(),
-        [only] => step(only),
-        [last, first] => step(first) + &step(last),
-        [last, .., first] => step(first) + "\n    |     ..." + &step(last),
+        [last, _, .., second, first] => {
+            step(first) + &step(second) + "\n    |     ..." + &step(last)
+        }
+        _ => between.iter().rev().map(|level| step(level)).collect(),
     };
     vm.type_error(format!(
         "Converting circular structure to JSON\n    --> starting at {}{path}\n    --- {} closes the circle",
