@@ -5,10 +5,12 @@
 use std::io;
 use std::rc::Rc;
 
+pub use tickscope_builtins::TEST262;
 pub use tickscope_vm as vm;
 pub use tickscope_vm::Options;
 
 use tickscope_compiler::BytecodeCompiler;
+use tickscope_vm::snapshot::{self, Snapshot};
 use tickscope_vm::{Family, Vm};
 
 /// One instance of the engine. It has no access to files or processes.
@@ -25,6 +27,22 @@ impl Engine {
             Rc::new(BytecodeCompiler),
             &families,
         )?))
+    }
+
+    /// Starts from a saved engine. `extras` must begin with those that it had.
+    pub fn from_snapshot(
+        options: Options,
+        extras: &[&'static Family],
+        snapshot: &Snapshot,
+    ) -> Result<Self, snapshot::Error> {
+        let families = [tickscope_builtins::FAMILIES, extras].concat();
+        Vm::from_snapshot(options, Rc::new(BytecodeCompiler), &families, snapshot)
+            .map(Self::from_vm)
+    }
+
+    /// Saves all that its scripts have left in it.
+    pub fn into_snapshot(self) -> Result<Snapshot, snapshot::Error> {
+        self.vm.into_snapshot()
     }
 
     /// Takes over a VM that has been booted or restored.

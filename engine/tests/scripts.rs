@@ -1,6 +1,6 @@
 //! Runs each file under `tests/scripts`, and compares what it prints with its `// expect:` comments.
 //!
-//! Each runs twice: as usual, and compiled eagerly with a collection at every poll. A script that
+//! Each runs as usual, from a snapshot, from cached bytecode, and compiled eagerly with a collection at every poll. A script that
 //! is too long for that says `// no stress`. Folders named `imported` hold what others import.
 
 mod support;
@@ -8,6 +8,7 @@ mod support;
 use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Arguments, Failed, Trial};
+use support::Start;
 use tickscope_engine::Options;
 use tickscope_engine::vm::GcStress;
 
@@ -27,13 +28,20 @@ fn main() -> std::process::ExitCode {
             gc_stress: GcStress::EveryPoll,
             ..Options::default()
         };
-        let stressed = (!text.contains("// no stress")).then_some((" (stress)", stressed));
-        for (suffix, options) in [("", Options::default())].into_iter().chain(stressed) {
+        let stressed =
+            (!text.contains("// no stress")).then_some((" (stress)", Start::Boot, stressed));
+        let starts = [
+            ("", Start::Boot),
+            (" (snapshot)", Start::Snapshot),
+            (" (cache)", Start::Cache),
+        ];
+        let plain = starts.map(|(suffix, start)| (suffix, start, Options::default()));
+        for (suffix, start, options) in plain.into_iter().chain(stressed) {
             let (path, expected) = (path.clone(), expected.clone());
             trials.push(Trial::test(format!("{name}{suffix}"), move || {
                 let thread = std::thread::Builder::new().stack_size(support::THREAD_STACK);
                 thread
-                    .spawn(move || check(&path, &expected, options))?
+                    .spawn(move || check(&path, &expected, start, options))?
                     .join()
                     .map_err(|_| "it panicked")?
             }));
@@ -66,11 +74,11 @@ fn expectation(line: &str) -> Option<String> {
     Some(expected.strip_prefix(' ').unwrap_or(expected).to_owned())
 }
 
-fn check(path: &Path, expected: &[String], options: Options) -> Result<(), Failed> {
+fn check(path: &Path, expected: &[String], start: Start, options: Options) -> Result<(), Failed> {
     if expected.is_empty() {
         return Err("it has no `// expect:` comment".into());
     }
-    let mut engine = support::boot(options);
+    let mut engine = support::boot(start, options);
     let vm = engine.vm();
     let (result, printed) = support::capturing(vm, |vm| support::run_file(vm, path));
     result.map_err(|thrown| {
@@ -79,6 +87,7 @@ fn check(path: &Path, expected: &[String], options: Options) -> Result<(), Faile
             support::describe_exception(vm, thrown)
         )
     })?;
+    start.finish(engine)?;
     let printed: Vec<_> = printed.lines().collect();
     let lines = 0..printed.len().max(expected.len());
     let pairs = lines.map(|index| {

@@ -130,7 +130,7 @@ fn start(vm: &mut Vm, args: &Args<'_>) -> JsResult {
     let thread = thread::Builder::new()
         .stack_size(support::THREAD_STACK)
         .spawn(move || {
-            let mut engine = support::boot(options);
+            let mut engine = support::boot(support::Start::Boot, options);
             let vm = engine.vm();
             announce
                 .send(vm.interrupt_handle())

@@ -63,7 +63,7 @@ impl<'a> Runner<'a> {
         source: &str,
         metadata: &Metadata<'_>,
     ) -> Result<(), String> {
-        let mut engine = support::boot(self.arguments.engine_options());
+        let mut engine = support::boot(self.arguments.start, self.arguments.engine_options());
         let vm = engine.vm();
         let mut phase = "parse";
         let (result, printed) = support::capturing(vm, |vm| {
@@ -79,7 +79,7 @@ impl<'a> Runner<'a> {
             script.run(vm)?;
             agent::run_event_loop(vm)
         });
-        match (result, metadata.negative("type")) {
+        let verdict = match (result, metadata.negative("type")) {
             (Ok(()), Some(expected)) => Err(format!("no {expected} was thrown")),
             (Ok(()), None)
                 if metadata.has_flag("async") && !printed.contains("Test262:AsyncTestComplete") =>
@@ -99,7 +99,8 @@ impl<'a> Runner<'a> {
                         "expected {expected}, but {name} was thrown in phase {phase}"
                     ))
             }
-        }
+        };
+        verdict.and_then(|()| self.arguments.start.finish(engine))
     }
 
     fn load_harness(&mut self, vm: &mut Vm, metadata: &Metadata<'_>) -> JsResult<()> {

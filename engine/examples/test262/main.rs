@@ -69,6 +69,9 @@ struct Arguments {
     jitless: bool,
     #[arg(long)]
     no_lazy: bool,
+    /// How each engine starts
+    #[arg(long, value_enum, default_value_t)]
+    start: support::Start,
     /// Collect at every poll
     #[arg(long)]
     gc_stress: bool,
@@ -123,7 +126,7 @@ fn main() -> io::Result<ExitCode> {
 }
 
 fn run_scripts(arguments: &Arguments) -> Result<(), Box<dyn Error>> {
-    let mut engine = support::boot(arguments.engine_options());
+    let mut engine = support::boot(arguments.start, arguments.engine_options());
     let vm = engine.vm();
     for path in &arguments.script {
         support::run_file(vm, path)

@@ -1,20 +1,24 @@
 //! The small host that our test scripts and test262 run in: `print`, `$262` and imports by path.
 
+mod start;
+
 use std::path::Path;
 use std::rc::Rc;
 
-use tickscope_builtins::{PrintCapture, TEST262};
+use tickscope_builtins::PrintCapture;
 use tickscope_bytecode::{Goal, SourceInput};
 use tickscope_engine::vm::{
     Attributes, JsResult, Module, ModuleLoader, Object, PromiseState, Script, Thrown, Value, Vm,
 };
 use tickscope_engine::{Engine, Options};
 
+pub(crate) use start::Start;
+
 /// Enough for the engine's own limit on recursion.
 pub(crate) const THREAD_STACK: usize = 64 << 20;
 
-pub(crate) fn boot(options: Options) -> Engine {
-    let mut engine = Engine::new(options, &[&TEST262]).expect("the heap can be reserved");
+pub(crate) fn boot(start: Start, options: Options) -> Engine {
+    let mut engine = start.engine(options);
     engine.vm().set_module_loader(Rc::new(Files));
     engine
 }

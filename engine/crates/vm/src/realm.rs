@@ -11,8 +11,9 @@ use crate::{
 
 /// A group of built-ins, such as everything about `Map`.
 pub struct Family {
-    /// Every native function that it can make, closures included.
-    pub natives: &'static [&'static [Native]],
+    /// Every native function that it can make, closures included. It is a function because a
+    /// list that one static takes from another may be a copy, at another address.
+    pub natives: fn() -> Vec<&'static [Native]>,
     /// Fills in the current realm. It must not call JavaScript.
     pub install: fn(&mut Vm),
 }
@@ -39,17 +40,19 @@ static OWN: [Native; 2] = [
 
 /// What the VM defines itself.
 static CORE: Family = Family {
-    natives: &[
-        &OWN,
-        &crate::function::BOUND,
-        &crate::function::REGEXP_FRAME,
-        &crate::object::CALLABLE_PROXIES,
-        &crate::promise::RESOLVERS,
-        &crate::coroutine::RETURN_SETTLED,
-        &crate::runtime::ASYNC_DISPOSER,
-        &crate::module::ASYNC_MODULE_SETTLED,
-        &crate::module::IMPORT_STEPS,
-    ],
+    natives: || {
+        vec![
+            &OWN,
+            &crate::function::BOUND,
+            &crate::function::REGEXP_FRAME,
+            &crate::object::CALLABLE_PROXIES,
+            &crate::promise::RESOLVERS,
+            &crate::coroutine::RETURN_SETTLED,
+            &crate::runtime::ASYNC_DISPOSER,
+            &crate::module::ASYNC_MODULE_SETTLED,
+            &crate::module::IMPORT_STEPS,
+        ]
+    },
     install: Realm::install_core,
 };
 

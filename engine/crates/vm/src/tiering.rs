@@ -38,7 +38,7 @@ impl FunctionInfo {
     /// What a call costs; an iteration of a loop costs one.
     pub const CALL_COST: i32 = 8;
 
-    const HAS_BEEN_HOT: u8 = 1;
+    pub(crate) const HAS_BEEN_HOT: u8 = 1;
 
     #[inline(always)]
     fn spend(self, cost: i32) -> Option<()> {

@@ -25,13 +25,15 @@ pub use iterator::IterationKind;
 pub(crate) use sort::sorted_order;
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[
-        &CONSTRUCTOR,
-        &STATICS,
-        &METHODS,
-        &iterator::METHODS,
-        &from_async::CONTINUATIONS,
-    ],
+    natives: || {
+        vec![
+            &CONSTRUCTOR,
+            &STATICS,
+            &METHODS,
+            &iterator::METHODS,
+            &from_async::CONTINUATIONS,
+        ]
+    },
     install,
 };
 

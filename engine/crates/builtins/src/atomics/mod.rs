@@ -10,7 +10,7 @@ use crate::typed_array::validated_length;
 pub use waiting::{block_on_async_waits, settle_async_waits};
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[&FUNCTIONS],
+    natives: || vec![&FUNCTIONS],
     install,
 };
 

@@ -8,7 +8,7 @@ use tickscope_vm::{
 use crate::number::{is_integer, locale, to_radix};
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[&CONSTRUCTOR, &STATICS, &METHODS],
+    natives: || vec![&CONSTRUCTOR, &STATICS, &METHODS],
     install,
 };
 

@@ -3,7 +3,7 @@
 use tickscope_vm::{Args, BooleanWrapper, Family, Intrinsic, JsResult, Native, Value, Vm};
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[&CONSTRUCTOR, &METHODS],
+    natives: || vec![&CONSTRUCTOR, &METHODS],
     install,
 };
 

@@ -10,15 +10,17 @@ use tickscope_vm::{
 use crate::support::SPECIES;
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[
-        &CONSTRUCTORS,
-        &STATICS,
-        &METHODS,
-        &SHARED_STATICS,
-        &SHARED_METHODS,
-        &data_view::CONSTRUCTOR,
-        &data_view::METHODS,
-    ],
+    natives: || {
+        vec![
+            &CONSTRUCTORS,
+            &STATICS,
+            &METHODS,
+            &SHARED_STATICS,
+            &SHARED_METHODS,
+            &data_view::CONSTRUCTOR,
+            &data_view::METHODS,
+        ]
+    },
     install,
 };
 

@@ -19,15 +19,17 @@ pub(crate) use table::scramble;
 pub use table::{Cursor, HashTable};
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[
-        &CONSTRUCTORS,
-        &MAP_STATICS,
-        &SET_STATICS,
-        &map::METHODS,
-        &set::METHODS,
-        &iterator::MAP_METHODS,
-        &iterator::SET_METHODS,
-    ],
+    natives: || {
+        vec![
+            &CONSTRUCTORS,
+            &MAP_STATICS,
+            &SET_STATICS,
+            &map::METHODS,
+            &set::METHODS,
+            &iterator::MAP_METHODS,
+            &iterator::SET_METHODS,
+        ]
+    },
     install,
 };
 

@@ -19,7 +19,7 @@ pub use format::iso_string;
 use zone::Zone;
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[&CONSTRUCTOR, &STATICS, &METHODS, &TO_PRIMITIVE],
+    natives: || vec![&CONSTRUCTOR, &STATICS, &METHODS, &TO_PRIMITIVE],
     install,
 };
 

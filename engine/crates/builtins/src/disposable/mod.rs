@@ -11,12 +11,14 @@ use crate::generator::promising;
 use disposal::Resource;
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[
-        &CONSTRUCTORS,
-        &SYNC_METHODS,
-        &ASYNC_METHODS,
-        &disposal::AFTER_AWAIT,
-    ],
+    natives: || {
+        vec![
+            &CONSTRUCTORS,
+            &SYNC_METHODS,
+            &ASYNC_METHODS,
+            &disposal::AFTER_AWAIT,
+        ]
+    },
     install,
 };
 

@@ -11,14 +11,16 @@ use tickscope_vm::{
 use crate::support::require_object;
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[
-        &CONSTRUCTOR,
-        &STATICS,
-        &METHODS,
-        &KINDS,
-        &stack::OWN_ACCESSORS,
-        &call_site::METHODS,
-    ],
+    natives: || {
+        vec![
+            &CONSTRUCTOR,
+            &STATICS,
+            &METHODS,
+            &KINDS,
+            &stack::OWN_ACCESSORS,
+            &call_site::METHODS,
+        ]
+    },
     install,
 };
 

@@ -7,7 +7,7 @@ use tickscope_vm::{
 };
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[&GLOBALS, &METHODS],
+    natives: || vec![&GLOBALS, &METHODS],
     install,
 };
 

@@ -11,14 +11,16 @@ use tickscope_vm::{
 use crate::function::create_dynamic_function;
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[
-        &CONSTRUCTORS,
-        &GENERATOR,
-        &ASYNC_GENERATOR,
-        &async_iterator::METHODS,
-        &async_iterator::FROM_SYNC,
-        &async_iterator::HANDLERS,
-    ],
+    natives: || {
+        vec![
+            &CONSTRUCTORS,
+            &GENERATOR,
+            &ASYNC_GENERATOR,
+            &async_iterator::METHODS,
+            &async_iterator::FROM_SYNC,
+            &async_iterator::HANDLERS,
+        ]
+    },
     install,
 };
 

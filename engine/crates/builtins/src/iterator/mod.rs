@@ -14,13 +14,15 @@ use crate::support::{require_object, set_ignoring_prototype};
 use helper::Operation;
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[
-        &CONSTRUCTOR,
-        &STATICS,
-        &METHODS,
-        &WRAPPER_METHODS,
-        &helper::METHODS,
-    ],
+    natives: || {
+        vec![
+            &CONSTRUCTOR,
+            &STATICS,
+            &METHODS,
+            &WRAPPER_METHODS,
+            &helper::METHODS,
+        ]
+    },
     install,
 };
 

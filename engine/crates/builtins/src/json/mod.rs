@@ -16,7 +16,7 @@ use tickscope_vm::{
 pub use parse::parse_json;
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[FUNCTIONS],
+    natives: || vec![FUNCTIONS],
     install,
 };
 

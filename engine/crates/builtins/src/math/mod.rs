@@ -11,7 +11,7 @@ use tickscope_vm::{
 };
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[&FUNCTIONS],
+    natives: || vec![&FUNCTIONS],
     install,
 };
 

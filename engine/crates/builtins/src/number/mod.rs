@@ -10,7 +10,7 @@ use tickscope_vm::{
 };
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[&CONSTRUCTOR, &STATICS, &METHODS, &PARSERS, &GLOBALS],
+    natives: || vec![&CONSTRUCTOR, &STATICS, &METHODS, &PARSERS, &GLOBALS],
     install,
 };
 

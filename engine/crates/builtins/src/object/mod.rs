@@ -12,7 +12,7 @@ pub(crate) use enumerate::{entry_parts, keys_to_array};
 pub(crate) use prototype::to_string as object_to_string;
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[&CONSTRUCTOR, &STATICS, &prototype::METHODS],
+    natives: || vec![&CONSTRUCTOR, &STATICS, &prototype::METHODS],
     install,
 };
 

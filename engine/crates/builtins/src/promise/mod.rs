@@ -13,14 +13,16 @@ use capability::{new_capability, new_exposed_capability, promise_resolve};
 use combinators::{Combinator, combine, combine_keyed};
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[
-        &CONSTRUCTOR,
-        &STATICS,
-        &METHODS,
-        &FINALLY,
-        &capability::EXECUTOR,
-        &combinators::ELEMENT,
-    ],
+    natives: || {
+        vec![
+            &CONSTRUCTOR,
+            &STATICS,
+            &METHODS,
+            &FINALLY,
+            &capability::EXECUTOR,
+            &combinators::ELEMENT,
+        ]
+    },
     install,
 };
 

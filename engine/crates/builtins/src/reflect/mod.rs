@@ -9,12 +9,14 @@ use crate::object::keys_to_array;
 use crate::support::{describe_own_property, require_object, require_prototype};
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[
-        &FUNCTIONS,
-        &proxy::CONSTRUCTOR,
-        &proxy::STATICS,
-        &proxy::REVOKE,
-    ],
+    natives: || {
+        vec![
+            &FUNCTIONS,
+            &proxy::CONSTRUCTOR,
+            &proxy::STATICS,
+            &proxy::REVOKE,
+        ]
+    },
     install,
 };
 

@@ -34,13 +34,15 @@ pub(crate) use split::{split, to_split_limit};
 use state::RegExpState;
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[
-        &OWN,
-        STATICS,
-        METHODS,
-        legacy::ACCESSORS,
-        matching::ITERATOR_METHODS,
-    ],
+    natives: || {
+        vec![
+            &OWN,
+            STATICS,
+            METHODS,
+            legacy::ACCESSORS,
+            matching::ITERATOR_METHODS,
+        ]
+    },
     install,
 };
 

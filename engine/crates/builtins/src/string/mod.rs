@@ -22,13 +22,15 @@ pub(crate) use search::find;
 pub(crate) use unicode::{code_point_at, code_points, is_surrogate};
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[
-        &CONSTRUCTOR,
-        STATICS,
-        METHODS,
-        html::METHODS,
-        iterator::METHODS,
-    ],
+    natives: || {
+        vec![
+            &CONSTRUCTOR,
+            STATICS,
+            METHODS,
+            html::METHODS,
+            iterator::METHODS,
+        ]
+    },
     install,
 };
 

@@ -6,7 +6,7 @@ use tickscope_vm::{
 };
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[&CONSTRUCTOR, &STATICS, &METHODS],
+    natives: || vec![&CONSTRUCTOR, &STATICS, &METHODS],
     install,
 };
 

@@ -9,7 +9,7 @@ use tickscope_vm::{
 
 /// Not among the standard families; an embedder adds it.
 pub static TEST262: Family = Family {
-    natives: &[&METHODS, &PRINT],
+    natives: || vec![&METHODS, &PRINT],
     install,
 };
 

@@ -17,14 +17,16 @@ use crate::support::SPECIES;
 use callbacks::{Direction, Found};
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[
-        &ABSTRACT,
-        &CONSTRUCTORS,
-        &STATICS,
-        &METHODS,
-        &encodings::STATICS,
-        &encodings::METHODS,
-    ],
+    natives: || {
+        vec![
+            &ABSTRACT,
+            &CONSTRUCTORS,
+            &STATICS,
+            &METHODS,
+            &encodings::STATICS,
+            &encodings::METHODS,
+        ]
+    },
     install,
 };
 

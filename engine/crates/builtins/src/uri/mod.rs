@@ -7,7 +7,7 @@ use tickscope_vm::{
 use crate::string::{code_points, find};
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[FUNCTIONS],
+    natives: || vec![FUNCTIONS],
     install: |vm| vm.global().define_natives(vm, "", FUNCTIONS),
 };
 

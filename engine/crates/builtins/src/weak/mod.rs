@@ -11,13 +11,15 @@ pub use registry::run_finalizers;
 use table::WeakKey;
 
 pub(crate) static FAMILY: Family = Family {
-    natives: &[
-        &CONSTRUCTORS,
-        &collections::MAP_METHODS,
-        &collections::SET_METHODS,
-        &reference::METHODS,
-        &registry::METHODS,
-    ],
+    natives: || {
+        vec![
+            &CONSTRUCTORS,
+            &collections::MAP_METHODS,
+            &collections::SET_METHODS,
+            &reference::METHODS,
+            &registry::METHODS,
+        ]
+    },
     install,
 };
 

@@ -81,7 +81,10 @@ impl FunctionInfo {
     pub(crate) fn forget_feedback(self, vm: &mut Vm) {
         if self.bytecode().is_some() {
             self.start_feedback(vm, &self.template(vm));
-            self.set_call_mode(self.interpreted_call_mode());
+            self.set_code_constants(None);
+            self.use_interpreter();
+            let cell = crate::HeapType::ptr(self);
+            cell.set_flags(cell.flags() & !Self::HAS_BEEN_HOT);
         }
     }
 

@@ -116,10 +116,11 @@ impl Module {
             let values = function.call(vm, Value::UNDEFINED, &[self.host_data()])?;
             return self.fill_exports(vm, values);
         }
-        if let Some(promise) = function
-            .call(vm, Value::UNDEFINED, &[Value::FALSE])?
-            .cast::<Promise>()
-        {
+        let loader = vm.extension::<super::InstalledLoader>().0.clone();
+        loader.iter().for_each(|loader| loader.enter_body(vm, self));
+        let result = function.call(vm, Value::UNDEFINED, &[Value::FALSE]);
+        loader.iter().for_each(|loader| loader.leave_body(vm));
+        if let Some(promise) = result?.cast::<Promise>() {
             let [fulfilled, rejected] =
                 [0, 1].map(|index| ASYNC_MODULE_SETTLED[index].closure(vm, &[self.into()]));
             promise.then(vm, fulfilled.into(), rejected.into(), None);

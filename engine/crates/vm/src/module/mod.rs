@@ -36,6 +36,12 @@ pub trait ModuleLoader {
 
     /// Fills in a module's `import.meta`, the first time that it is used.
     fn initialize_import_meta(&self, vm: &mut Vm, module: Module, meta: Object) -> JsResult<()>;
+
+    /// The body of a module starts to run, for a host that times it.
+    fn enter_body(&self, _vm: &mut Vm, _module: Module) {}
+
+    /// That body has ended, thrown, or reached its first `await`.
+    fn leave_body(&self, _vm: &mut Vm) {}
 }
 
 #[derive(Default)]

@@ -115,15 +115,13 @@ struct SavedScript {
 
 /// The table of external references: a snapshot names a native by its place here.
 fn native_table(vm: &Vm) -> (Vec<&'static Native>, u128) {
-    let lists = || {
-        vm.all_families()
-            .into_iter()
-            .flat_map(|family| family.natives)
-    };
-    let lengths: Vec<u8> = lists()
+    let families = vm.all_families().into_iter();
+    let lists: Vec<_> = families.flat_map(|family| (family.natives)()).collect();
+    let lengths: Vec<u8> = lists
+        .iter()
         .flat_map(|list| (list.len() as u32).to_le_bytes())
         .collect();
-    (lists().copied().flatten().collect(), fingerprint(&lengths))
+    (lists.into_iter().flatten().collect(), fingerprint(&lengths))
 }
 
 /// Appends a section, and returns where it is.

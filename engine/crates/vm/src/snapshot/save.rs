@@ -12,6 +12,7 @@ impl Vm {
     /// Saves all that is reachable from the VM's own roots. No script may be running.
     pub fn into_snapshot(mut self: Box<Self>) -> Result<Snapshot, Error> {
         self.stop_observing();
+        self.optimizer = None;
         self.collect_garbage();
         self.forget_feedback();
         self.collect_precisely();

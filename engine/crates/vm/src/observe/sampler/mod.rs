@@ -28,7 +28,8 @@ struct Session {
     shared: Arc<Shared>,
     sink: Box<dyn TickSink>,
     frames: Box<[Address]>,
-    timer: Timer,
+    /// Without one, something else raises the signal, once for each tick.
+    timer: Option<Timer>,
     interval: Duration,
     /// The thread's CPU time that ticks have accounted for.
     accounted: Duration,
@@ -45,6 +46,31 @@ pub struct Sampler(*mut Session);
 impl Sampler {
     /// Fails if the thread has a sampler already, or the system has no timer to spare.
     pub fn start(vm: &Vm, sink: Box<dyn TickSink>, interval: Duration) -> io::Result<Self> {
+        install_handler();
+        let timer = Timer::new(interval)?;
+        let arm = timer.handle();
+        let sampler = Self::with_timer(vm, sink, interval, Some(timer))?;
+        arm.fire_after(interval);
+        Ok(sampler)
+    }
+
+    /// Records one tick whenever something else, such as a perf event, raises [`Self::signal`].
+    pub fn without_timer(vm: &Vm, sink: Box<dyn TickSink>) -> io::Result<Self> {
+        Self::with_timer(vm, sink, Duration::ZERO, None)
+    }
+
+    /// The signal that it samples on, which is harmless from now on.
+    pub fn signal() -> i32 {
+        install_handler();
+        libc::SIGPROF
+    }
+
+    fn with_timer(
+        vm: &Vm,
+        sink: Box<dyn TickSink>,
+        interval: Duration,
+        timer: Option<Timer>,
+    ) -> io::Result<Self> {
         if !SESSION.get().is_null() {
             return Err(io::Error::other("this thread is being sampled already"));
         }
@@ -53,16 +79,14 @@ impl Sampler {
             shared: vm.shared.clone(),
             sink,
             frames: vec![Address(0); MOST_FRAMES].into(),
-            timer: Timer::new(interval)?,
+            timer,
             interval,
             accounted: thread_cpu_time(),
             jitter: 1,
         });
-        let arm = session.timer.handle();
         let sampler = Self(Box::into_raw(session));
         SESSION.set(sampler.0);
         compiler_fence(Ordering::SeqCst);
-        arm.fire_after(interval);
         Ok(sampler)
     }
 
@@ -103,18 +127,22 @@ extern "C" fn on_signal(_: libc::c_int, _: *mut libc::siginfo_t, context: *mut l
 
 impl Session {
     fn tick(&mut self, interrupted: stack::Interrupted) {
+        let state = VmState::ALL[usize::from(self.shared.state.load(Ordering::Relaxed))];
+        let Some(timer) = &self.timer else {
+            let (count, truncated) = stack::walk(&self.shared, interrupted, &mut self.frames);
+            return self.sink.tick(state, &self.frames[..count], truncated);
+        };
         // Uneven intervals keep the samples from falling in step with a periodic program.
         self.jitter = self
             .jitter
             .wrapping_mul(1_664_525)
             .wrapping_add(1_013_904_223);
-        self.timer
+        timer
             .handle()
             .fire_after(self.interval * (7 * 64 + (self.jitter >> 25)) / (8 * 64));
 
         // The timer runs on the wall clock, as CPU timers are too coarse. Waiting earns no tick.
         let now = thread_cpu_time();
-        let state = VmState::ALL[usize::from(self.shared.state.load(Ordering::Relaxed))];
         if !state.is_on_cpu() {
             self.accounted = self.accounted.max(now.saturating_sub(self.interval));
             return;
