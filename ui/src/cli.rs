@@ -1,12 +1,12 @@
 //! The shape of the command line. Each command declares its own arguments, beside its code.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::{Parser, Subcommand};
 
-use crate::commands::{attach, completions, diff, export, man, record, report, view};
+use crate::commands::{attach, completions, diff, export, man, record, report, script, view};
 
 const USAGE: &str = "\
 tickscope [OPTIONS] SCRIPT [ARGS]...
@@ -50,6 +50,9 @@ pub struct Cli {
 
     #[command(flatten, next_help_heading = "Profiling options")]
     pub record: record::Options,
+
+    #[command(flatten, next_help_heading = "Options of the built-in engine")]
+    pub engine: script::Options,
 }
 
 #[derive(Debug, Subcommand)]
@@ -71,10 +74,10 @@ pub enum Command {
 }
 
 /// What to run, with its own arguments.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub enum Program {
-    /// A JavaScript or TypeScript file, for the built-in engine.
-    Script { path: PathBuf, args: Vec<OsString> },
+    /// JavaScript or TypeScript, for the built-in engine.
+    Script(script::Script),
     /// Anything else, looked up on `PATH`.
     Command { name: OsString, args: Vec<OsString> },
 }
@@ -88,20 +91,27 @@ pub(crate) fn is_script(word: impl AsRef<Path>) -> bool {
 impl Cli {
     /// The program that the command line names.
     pub fn program(&self) -> anyhow::Result<Program> {
-        let (first, args) = self.program.split_first().context(
+        if let Some(script) = script::Script::named_by(&self.program, &self.engine) {
+            return Ok(Program::Script(script));
+        }
+        let (name, args) = self.program.split_first().context(
             "nothing to run; name a script or a command, as in `tickscope --prof node app.js`",
         )?;
-        let args = args.to_vec();
-        Ok(if is_script(first) {
-            Program::Script {
-                path: first.into(),
-                args,
-            }
-        } else {
-            Program::Command {
-                name: first.clone(),
-                args,
-            }
+        ensure!(
+            self.prof,
+            "`{0}` is neither a script nor one of tickscope's commands; \
+             to profile it, run `tickscope --prof {0} ...`, or see `tickscope --help`",
+            name.display()
+        );
+        ensure!(
+            self.engine == script::Options::default(),
+            "the options of the built-in engine do not apply to the command `{0}`; \
+             put options for `{0}` after its name",
+            name.display()
+        );
+        Ok(Program::Command {
+            name: name.clone(),
+            args: args.to_vec(),
         })
     }
 }

@@ -7,7 +7,7 @@ pub mod tui;
 
 use std::process::ExitCode;
 
-use cli::{Cli, Command};
+use cli::{Cli, Command, Program};
 
 /// Carries out a command line, and returns the status to exit with.
 pub fn run(cli: Cli) -> anyhow::Result<ExitCode> {
@@ -19,13 +19,12 @@ pub fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Diff(args)) => commands::diff::run(&args),
         Some(Command::Completions(args)) => commands::completions::run(&args),
         Some(Command::Man(args)) => commands::man::run(&args),
-        None => {
-            let program = cli.program()?;
-            if cli.prof {
-                commands::record::run(&program, &cli.record)
-            } else {
-                commands::script::run(&program)
+        None => match cli.program()? {
+            Program::Command { name, args } => commands::record::run(&name, &args, &cli.record),
+            Program::Script(script) if cli.prof => {
+                commands::script::profile(script, &cli.engine, &cli.record)
             }
-        }
+            Program::Script(script) => commands::script::run(script, &cli.engine),
+        },
     }
 }

@@ -4,5 +4,6 @@ mod command_line;
 mod export;
 mod open;
 mod record;
+mod script;
 mod support;
 mod tui;

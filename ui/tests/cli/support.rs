@@ -1,9 +1,23 @@
 //! What the tests share: a scratch folder to run the binary in, and what came out.
 
+use std::env;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
+
+/// Something that `scripts/test` has fetched.
+pub(crate) fn fetched(kind: &str, path: &str) -> PathBuf {
+    let folder = env::var_os(format!("TICKSCOPE_TEST_{}", kind.to_uppercase()));
+    let folder = folder.map(PathBuf::from).unwrap_or_else(|| {
+        let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+        let cache = cache.unwrap_or_else(|| env::home_dir().unwrap().join(".cache"));
+        cache.join("tickscope-tests").join(kind)
+    });
+    let path = folder.join(path);
+    assert!(path.exists(), "{path:?} is missing; run scripts/test");
+    path
+}
 
 /// An empty working folder, removed when the test ends.
 pub(crate) struct Scratch(TempDir);

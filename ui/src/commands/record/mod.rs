@@ -13,7 +13,6 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tickscope_profiler::launch::{Launched, Settings};
 use tickscope_profiler::native::Counter;
 
-use crate::cli::Program;
 pub use session::Session;
 
 /// What `--prof` takes.
@@ -87,17 +86,7 @@ fn counter_parser() -> impl TypedValueParser<Value = Counter> {
     })
 }
 
-pub fn run(program: &Program, options: &Options) -> anyhow::Result<ExitCode> {
-    match program {
-        Program::Script { path, args } => {
-            let args = [&[path.into()], &args[..]].concat();
-            launch("node".as_ref(), &args, options)
-        }
-        Program::Command { name, args } => launch(name, args, options),
-    }
-}
-
-fn launch(name: &OsStr, args: &[OsString], options: &Options) -> anyhow::Result<ExitCode> {
+pub fn run(name: &OsStr, args: &[OsString], options: &Options) -> anyhow::Result<ExitCode> {
     let words = std::iter::once(name).chain(args.iter().map(OsString::as_os_str));
     let command: Vec<_> = words.map(|word| word.display().to_string()).collect();
     let session = Session::begin(&options.session, &stem(&command), command)?;

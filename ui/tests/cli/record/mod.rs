@@ -40,7 +40,7 @@ use std::{env, fs, thread};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{Outcome, Scratch};
+use crate::support::{Outcome, Scratch, fetched};
 
 /// Only a failing test waits this long.
 const GIVE_UP: Duration = Duration::from_secs(120);
@@ -51,19 +51,6 @@ fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../fixtures")
         .join(path)
-}
-
-/// Something that `scripts/test` has fetched.
-fn fetched(kind: &str, path: &str) -> PathBuf {
-    let folder = env::var_os(format!("TICKSCOPE_TEST_{}", kind.to_uppercase()));
-    let folder = folder.map(PathBuf::from).unwrap_or_else(|| {
-        let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
-        let cache = cache.unwrap_or_else(|| env::home_dir().unwrap().join(".cache"));
-        cache.join("tickscope-tests").join(kind)
-    });
-    let path = folder.join(path);
-    assert!(path.exists(), "{path:?} is missing; run scripts/test");
-    path
 }
 
 /// A folder with the programs of `fixtures/programs`, and one runtime first on `PATH`.

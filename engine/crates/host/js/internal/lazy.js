@@ -1,0 +1,28 @@
+// Properties whose value is made on first use, so that a start pays only for what it needs.
+'use strict';
+
+const { defineProperty } = Reflect;
+
+/** @type {(owner: object, key: PropertyKey, make: () => unknown, enumerable?: boolean) => void} */
+function defineLazy(owner, key, make, enumerable = true) {
+  /** @type {(value: unknown) => unknown} */
+  const set = (value) => {
+    defineProperty(owner, key, {
+      __proto__: null,
+      value,
+      enumerable,
+      writable: true,
+      configurable: true,
+    });
+    return value;
+  };
+  defineProperty(owner, key, {
+    __proto__: null,
+    get: () => set(make()),
+    set,
+    enumerable,
+    configurable: true,
+  });
+}
+
+module.exports = { defineLazy };

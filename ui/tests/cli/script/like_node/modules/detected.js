@@ -1,0 +1,2 @@
+export let syntax = 'module';
+export default 2;

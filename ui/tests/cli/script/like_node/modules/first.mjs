@@ -1,0 +1,2 @@
+console.log('first runs first');
+export const value = 1;

@@ -1,0 +1,1 @@
+exports.cycle = Object.keys(require('../common.cjs'));

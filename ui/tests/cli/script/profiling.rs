@@ -1,0 +1,82 @@
+//! `--prof` and `--trace-…` on the built-in engine.
+
+use tickscope_events::Event;
+
+use super::assert_has;
+use crate::support::Scratch;
+
+const SHAPES: &str = "\
+function width(shape) {
+  return shape.width;
+}
+const shapes = [...'abcdef'].map((key) => ({ [key]: 0, width: 1 }));
+for (let round = 0; round < 50; round++) shapes.forEach(width);
+gc();";
+
+#[test]
+fn a_call_of_the_host_is_one_frame() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "a.js",
+        "function describe() { while (process.cpuUsage().user < 4e5) require('util').inspect({ list: [1, { deep: 'text' }] }); }\nsetTimeout(describe);",
+    );
+    let (outcome, report) = scratch.profiled(&["a.js"]);
+    outcome.success();
+    assert_has(report["engine"].as_str().unwrap(), "tickscope");
+    assert_eq!(
+        (&report["lost"], &report["unresolved"]),
+        (&0.into(), &0.into())
+    );
+    scratch
+        .run(&["export", "run.ticks", "-o", "run.folded"])
+        .success();
+    let stacks = std::fs::read_to_string(scratch.path("run.folded")).unwrap();
+    assert!(
+        stacks
+            .lines()
+            .any(|stack| stack.starts_with("describe") && stack.contains("inspect")),
+        "{stacks}"
+    );
+    assert!(!stacks.contains("showObject"), "{stacks}");
+}
+
+#[test]
+fn marks_and_measures_are_recorded_at_their_own_times() {
+    let scratch = Scratch::new();
+    let code = "performance.mark('a'); setTimeout(() => { performance.mark('b'); performance.measure('early', { start: 'a', duration: 2 }); }, 100)";
+    scratch.profiled(&["-e", code]).0.success();
+    let mut marks = Vec::new();
+    let file = std::fs::File::open(scratch.path("run.ticks")).unwrap();
+    tickscope_profiler::recording::read(file, |record| {
+        if let Event::Mark(mark) = record.event {
+            let milliseconds = mark
+                .duration
+                .map(|duration| (duration.as_secs_f64() * 1e3).round());
+            marks.push((record.time, mark.name, milliseconds));
+        }
+    })
+    .unwrap();
+    marks.sort_by_key(|mark| mark.0);
+    let marks: Vec<_> = marks
+        .iter()
+        .map(|(_, name, duration)| (name.as_str(), *duration))
+        .collect();
+    assert_eq!(marks, [("a", None), ("early", Some(2.0)), ("b", None)]);
+}
+
+#[test]
+fn traces_name_the_line() {
+    let scratch = Scratch::new();
+    scratch.write("a.js", SHAPES);
+    let outcome = scratch
+        .execute(&["--trace-ic", "--trace-gc", "--expose-gc", "a.js"])
+        .success();
+    assert_eq!(outcome.stdout, "");
+    let line = outcome
+        .stderr
+        .lines()
+        .find(|line| line.contains("polymorphic -> megamorphic in width"));
+    assert_has(line.unwrap_or(&outcome.stderr), "a.js:2:16)");
+    assert_has(&outcome.stderr, "[gc] major: ");
+    assert!(!outcome.stderr.contains("node:"));
+}
