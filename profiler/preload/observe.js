@@ -108,20 +108,20 @@ function watchEventLoop(channel, load, alsoOnBeat) {
 
 /**
  * V8 logs no event when an array changes its elements kind, but it logs the map at each cache
- * miss. These misses tell the recorder which map is which kind.
+ * miss. These misses tell the recorder which map is which kind. The map of sparse arrays is left
+ * for the program to make, so that the log names the line that does.
  */
 function revealArrayMaps() {
-  const sparse = [];
-  sparse[1e8] = 1;
   /** @type {any[]} */
-  const arrays = [[1], [, 1], [1.5], [, 1.5], [{}], [, {}], sparse];
-  return [
+  const arrays = [[1], [, 1], [1.5], [, 1.5], [{}], [, {}]];
+  const read = () => [
     arrays[0].tickscope$PackedSmi,
     arrays[1].tickscope$HoleySmi,
     arrays[2].tickscope$PackedDouble,
     arrays[3].tickscope$HoleyDouble,
     arrays[4].tickscope$Packed,
     arrays[5].tickscope$Holey,
-    arrays[6].tickscope$Dictionary,
   ];
+  // A function has no caches until it has run a few times.
+  for (let call = 0; call < 20; call++) read();
 }

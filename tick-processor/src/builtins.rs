@@ -5,15 +5,118 @@
 use crate::profile::{Access, Tier};
 
 /// The kind of work that a helper does for the function that calls it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Work {
     /// An inline cache.
     Cache {
         access: Access,
         megamorphic: bool,
     },
+    /// Finding an element of an array that is a hash table.
+    SparseElement,
+    /// Finding a variable by name, inside `with` or beside `eval`.
+    DynamicScope,
+    /// An operator that takes operands of any type.
+    GenericOperator,
+    /// Hashing a key of a `Map` or `Set` that is a boxed number.
+    NumberKey,
+    Allocation,
+    /// Telling the collector that an old object points at a new one.
+    WriteBarrier,
+    /// Compiling to machine code, or falling back from it.
+    Tiering,
+    /// What unoptimised code calls for an operator or a call.
+    Unoptimized,
     Other,
 }
+
+/// Parts of names, in the order in which to try them.
+const WORK_BY_WORD: [(Work, &[&str]); 7] = [
+    (
+        Work::SparseElement,
+        &[
+            "NumberDictionary",
+            "DictionaryElements",
+            "halfsiphash",
+            "ComputeSeededHash",
+        ],
+    ),
+    (
+        Work::DynamicScope,
+        &[
+            "LookupSlot",
+            "Context::Lookup",
+            "LookupContext",
+            "LookupGlobalIC",
+            "DirectEval",
+        ],
+    ),
+    (
+        Work::NumberKey,
+        &["GetSimpleHash", "OrderedHashMap::GetHash"],
+    ),
+    (Work::WriteBarrier, &["RecordWrite", "WriteBarrier"]),
+    (
+        Work::Tiering,
+        &[
+            "Deoptimiz",
+            "compiler::",
+            "maglev::",
+            "TranslatedState",
+            "CompileOptimized",
+        ],
+    ),
+    (
+        Work::Unoptimized,
+        &[
+            "_Baseline",
+            "_WithFeedback",
+            "BaselineOutOfLine",
+            "InterpreterEntry",
+        ],
+    ),
+    (
+        Work::Allocation,
+        &[
+            "Allocat",
+            "NewFixed",
+            "GrowFast",
+            "FastNew",
+            "CreateShallow",
+            "CloneFast",
+            "CloneObject",
+            "CopyDataProperties",
+            "IterableToList",
+            "MemoryChunk",
+            "calloc",
+        ],
+    ),
+];
+
+const GENERIC_OPERATORS: [&str; 22] = [
+    "Add",
+    "Subtract",
+    "Multiply",
+    "Divide",
+    "Modulus",
+    "Exponentiate",
+    "Increment",
+    "Decrement",
+    "Negate",
+    "BitwiseAnd",
+    "BitwiseOr",
+    "BitwiseXor",
+    "ShiftLeft",
+    "ShiftRight",
+    "ShiftRightLogical",
+    "LessThan",
+    "LessThanOrEqual",
+    "GreaterThan",
+    "GreaterThanOrEqual",
+    "NonNumberToNumeric",
+    "NonNumberToNumber",
+    "ToNumeric",
+];
 
 pub(crate) fn work(name: &str) -> Work {
     const CACHES: [(&str, Access); 10] = [
@@ -33,7 +136,11 @@ pub(crate) fn work(name: &str) -> Work {
             access,
             megamorphic: name.contains("Megamorphic"),
         },
-        None => Work::Other,
+        None if GENERIC_OPERATORS.contains(&name) => Work::GenericOperator,
+        None => WORK_BY_WORD
+            .iter()
+            .find(|(_, words)| words.iter().any(|word| name.contains(word)))
+            .map_or(Work::Other, |&(work, _)| work),
     }
 }
 

@@ -9,6 +9,7 @@ pub mod aggregate;
 mod builtins;
 pub mod diff;
 pub mod export;
+mod findings;
 mod frame_label;
 pub mod import;
 mod pprof_proto;
@@ -26,5 +27,6 @@ pub use profile::{Profile, ProfileBuilder};
 /// Completes a profile once all its inputs have been read.
 pub fn analyze(mut profile: Profile) -> Profile {
     source_map::apply(&mut profile);
+    profile.findings = findings::find(&profile);
     profile
 }

@@ -1,7 +1,5 @@
 //! Where the shapes at a site part ways.
 
-use std::sync::Arc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::profile::*;
@@ -85,17 +83,4 @@ fn step_text(shape: &Shape) -> String {
         (ShapeChange::Other(reason), _) if reason.is_empty() => String::new(),
         (ShapeChange::Other(reason), _) => format!("({reason})"),
     }
-}
-
-/// A shape's properties in the order in which they were added, each with the line that added it.
-pub(crate) fn properties(profile: &Profile, shape: ShapeId) -> Vec<(&Arc<str>, Option<Site>)> {
-    let steps = profile
-        .lineage(shape)
-        .into_iter()
-        .map(|id| &profile.shapes[id]);
-    let added = steps.filter_map(|step| match &step.change {
-        ShapeChange::AddProperty(name) => Some((name, step.made_at)),
-        _ => None,
-    });
-    added.collect()
 }

@@ -125,6 +125,13 @@ impl<'a> Sources<'a> {
         self.of(site)?.split(site.line?, site.column.unwrap_or(1))
     }
 
+    /// The text of a site's script from there on.
+    pub(crate) fn onward(&self, site: Site) -> Option<&str> {
+        let source = self.of(site)?;
+        let at = source.index.offset(site.line?, site.column.unwrap_or(1))?;
+        source.text.get(at as usize..)
+    }
+
     fn of(&self, site: Site) -> Option<&Source> {
         let script = self.profile.functions[site.function].script?;
         self.sources[script]

@@ -79,7 +79,6 @@ pub(super) fn revealed_kind(property: &str) -> Option<ElementsKind> {
         "HoleyDouble" => ElementsKind::HoleyDouble,
         "Packed" => ElementsKind::Packed,
         "Holey" => ElementsKind::Holey,
-        "Dictionary" => ElementsKind::Dictionary,
         _ => return None,
     })
 }

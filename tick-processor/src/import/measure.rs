@@ -110,6 +110,7 @@ impl Measures {
             stack: sample.stack,
             allocated: sample.weight as u64,
             live: sample.weight as u64,
+            survivors: Default::default(),
             holder: None,
         });
         profile

@@ -76,6 +76,11 @@ pub struct IcSite {
     pub slow_reason: Option<Arc<str>>,
 }
 
+impl IcSite {
+    /// Enough to explain any site, and a bound on a site that meets new shapes for ever.
+    pub const MOST_SHAPES: usize = 64;
+}
+
 /// The step that made a shape from its parent.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ShapeChange {
@@ -196,6 +201,8 @@ pub struct Deopt {
     pub optimized_function: FunctionId,
     pub kind: DeoptKind,
     pub reason: Arc<str>,
+    /// For a lazy deopt, the code that had changed a shape just before.
+    pub trigger: Option<Site>,
 }
 
 /// The moment at which a function got code of some tier.
@@ -205,6 +212,8 @@ pub struct Compilation {
     pub thread: ThreadId,
     pub function: FunctionId,
     pub tier: Tier,
+    /// In bytes.
+    pub size: u32,
 }
 
 /// The optimiser's refusal to compile a function.

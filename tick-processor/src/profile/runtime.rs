@@ -1,5 +1,6 @@
 //! Memory, marks and start-up.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Nanos, ScriptId, StackId, ThreadId};
@@ -47,6 +48,8 @@ pub struct Allocation {
     pub allocated: u64,
     /// Those still reachable at the end.
     pub live: u64,
+    /// For each moment at which it allocated, how many of those bytes are among the live ones.
+    pub survivors: BTreeMap<Nanos, u64>,
     /// What keeps them reachable, in words.
     pub holder: Option<Arc<str>>,
 }

@@ -7,8 +7,10 @@ use tickscope_events::SampleClock;
 
 use crate::profile::Nanos;
 
-/// A longer gap than this many intervals means that the thread slept.
-const LONGEST_BUSY_GAP: Nanos = 20;
+/// Gaps are counted by their length in half intervals. After a longer one, the thread had slept.
+const GAP_CLASSES: usize = 40;
+/// A thread that used no more CPU time than this before its first tick was sampled from its start.
+const LONGEST_UNSAMPLED_START: Nanos = 50_000_000;
 const USUAL_INTERVAL: Nanos = 1_000_000;
 /// Readings of the CPU clock are too coarse to divide among fewer ticks.
 const FEWEST_TICKS_FOR_CPU_CLOCK: u64 = 20;
@@ -19,8 +21,9 @@ pub(super) struct Clock {
     counts_cpu: bool,
     ticks: u64,
     previous_tick: Option<Nanos>,
-    gaps: u64,
-    gap_time: f64,
+    first_tick: Option<Nanos>,
+    /// For each length of gap, their number and their sum.
+    gaps: Vec<(u64, f64)>,
     first_reading: Option<Reading>,
     last_reading: Option<Reading>,
 }
@@ -43,26 +46,43 @@ impl Clock {
             return;
         }
         self.ticks += 1;
-        let longest = self
-            .requested
-            .max(USUAL_INTERVAL)
-            .saturating_mul(LONGEST_BUSY_GAP);
-        if let Some(gap) = previous
-            .and_then(|previous| time.checked_sub(previous))
-            .filter(|&gap| gap <= longest)
+        self.first_tick.get_or_insert(time);
+        self.gaps.resize(GAP_CLASSES, (0, 0.0));
+        let step = self.requested.max(USUAL_INTERVAL) / 2;
+        if let Some(gap) = previous.and_then(|previous| time.checked_sub(previous))
+            && let Some(class) = self.gaps.get_mut((gap / step) as usize)
         {
-            self.gaps += 1;
-            self.gap_time += gap as f64;
+            *class = (class.0 + 1, class.1 + gap as f64);
         }
     }
 
-    pub(super) fn read_cpu(&mut self, cpu: Nanos) {
+    pub(super) fn read_cpu(&mut self, time: Nanos, cpu: Nanos) {
         let reading = Reading {
             cpu,
             ticks: self.ticks,
         };
-        self.first_reading.get_or_insert(reading);
+        // A short run may end before the second reading.
+        let sampled_for = self
+            .first_tick
+            .map_or(0, |first| time.saturating_sub(first));
+        let from_start = cpu.saturating_sub(sampled_for) <= LONGEST_UNSAMPLED_START;
+        let origin = Reading { cpu: 0, ticks: 0 };
+        self.first_reading
+            .get_or_insert(if from_start { origin } else { reading });
         self.last_reading = Some(reading);
+    }
+
+    /// The mean gap, without those far above the median: in them, another program had the CPU.
+    fn usual_gap(&self) -> Option<f64> {
+        let mut remaining = self.gaps.iter().map(|class| class.0).sum::<u64>() / 2;
+        let median = self.gaps.iter().position(|class| {
+            let holds_median = class.0 > remaining;
+            remaining = remaining.saturating_sub(class.0);
+            holds_median
+        })?;
+        let usual = self.gaps.iter().take(2 * (median + 1));
+        let (count, sum) = usual.fold((0, 0.0), |all, class| (all.0 + class.0, all.1 + class.1));
+        (sum > 0.0).then(|| sum / count as f64)
     }
 
     fn interval(&self) -> Option<f64> {
@@ -78,8 +98,7 @@ impl Clock {
                 let cpu = last.cpu.checked_sub(first.cpu).filter(|&cpu| cpu > 0)?;
                 (ticks >= FEWEST_TICKS_FOR_CPU_CLOCK).then(|| cpu as f64 / ticks as f64)
             });
-        let by_gaps = (self.gap_time > 0.0).then(|| self.gap_time / self.gaps as f64);
-        by_cpu.or(by_gaps).or(requested)
+        by_cpu.or(self.usual_gap()).or(requested)
     }
 }
 

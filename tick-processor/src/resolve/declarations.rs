@@ -157,6 +157,7 @@ impl Resolver<'_> {
                 thread: self.thread.id,
                 function: declared.id,
                 tier: super::locate::tier(tier),
+                size: code.size,
             };
             self.profile()
                 .compilations

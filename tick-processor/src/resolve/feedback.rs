@@ -9,8 +9,8 @@ use super::Resolver;
 use super::code_map::Found;
 use crate::profile::*;
 
-/// Enough to explain any site, and a bound on a site that meets new shapes for ever.
-const MOST_SHAPES_KEPT: usize = 64;
+/// A change of shape invalidates code at once, so an older one did not.
+const LONGEST_TRIGGER_DELAY: Nanos = 1_000_000;
 
 /// One thread's rows in the profile's tables.
 #[derive(Default)]
@@ -18,6 +18,9 @@ pub(super) struct Feedback {
     ics: FxHashMap<(Site, Access), usize>,
     shapes: FxHashMap<events::ShapeId, ShapeId>,
     elements: FxHashMap<(Site, ElementsKind, ElementsKind), usize>,
+    /// V8 reports the same change anew for every object that becomes a dictionary.
+    dictionaries: FxHashMap<(Option<ShapeId>, ShapeChange, Option<Site>), ShapeId>,
+    last_change: Option<(Nanos, Site)>,
 }
 
 impl Resolver<'_> {
@@ -59,8 +62,8 @@ impl Resolver<'_> {
         if ic.slow_reason.is_none() && !change.reason.is_empty() {
             ic.slow_reason = Some(change.reason.into());
         }
-        if let Some(shape) =
-            shape.filter(|shape| ic.shapes.len() < MOST_SHAPES_KEPT && !ic.shapes.contains(shape))
+        if let Some(shape) = shape
+            .filter(|shape| ic.shapes.len() < IcSite::MOST_SHAPES && !ic.shapes.contains(shape))
         {
             ic.shapes.push(shape);
         }
@@ -93,7 +96,16 @@ impl Resolver<'_> {
         let mut shape = Shape::new(shapes, parent, change);
         shape.made_at = made_at;
         shape.dictionary &= event.kind != Kind::Fast;
-        self.thread.feedback.shapes.insert(to, shapes.push(shape));
+        let feedback = &mut self.thread.feedback;
+        let id = match shape.change {
+            ShapeChange::Dictionary { .. } => *feedback
+                .dictionaries
+                .entry((parent, shape.change.clone(), made_at))
+                .or_insert_with(|| shapes.push(shape)),
+            _ => shapes.push(shape),
+        };
+        feedback.shapes.insert(to, id);
+        feedback.last_change = made_at.map(|site| (self.time, site));
     }
 
     pub(super) fn shape_described(&mut self, described: events::ShapeDescribed) {
@@ -191,6 +203,10 @@ impl Resolver<'_> {
             (None, Some(arrived)) => format!("{}: got {arrived}", event.reason),
             (None, None) => event.reason,
         };
+        let trigger = self.thread.feedback.last_change.filter(|&(time, _)| {
+            event.kind == events::DeoptKind::Dependency
+                && time.abs_diff(self.time) < LONGEST_TRIGGER_DELAY
+        });
         let deopt = Deopt {
             time: self.time,
             thread: self.thread.id,
@@ -201,6 +217,7 @@ impl Resolver<'_> {
                 events::DeoptKind::Lazy | events::DeoptKind::Dependency => DeoptKind::Lazy,
             },
             reason: reason.into(),
+            trigger: trigger.map(|(_, site)| site),
         };
         self.profile().deopts.get_or_insert_default().push(deopt);
     }

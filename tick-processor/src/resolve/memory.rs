@@ -9,8 +9,8 @@ use crate::profile::*;
 /// One thread's sampled allocations that have not been freed.
 #[derive(Default)]
 pub(super) struct LiveAllocations {
-    /// The row of [`Profile::allocations`], and the bytes.
-    by_id: FxHashMap<AllocationId, (usize, u64)>,
+    /// The row of [`Profile::allocations`], the bytes and the time.
+    by_id: FxHashMap<AllocationId, (usize, u64, Nanos)>,
     rows: FxHashMap<StackId, usize>,
 }
 
@@ -69,6 +69,7 @@ impl Resolver<'_> {
                 stack,
                 allocated: 0,
                 live: 0,
+                survivors: Default::default(),
                 holder: None,
             });
             rows.len() - 1
@@ -76,23 +77,30 @@ impl Resolver<'_> {
         let row = &mut rows[index];
         row.allocated = row.allocated.saturating_add(allocation.bytes);
         row.live = row.live.saturating_add(allocation.bytes);
-        live.by_id.insert(allocation.id, (index, allocation.bytes));
+        let born = row.survivors.entry(self.time).or_default();
+        *born = born.saturating_add(allocation.bytes);
+        live.by_id
+            .insert(allocation.id, (index, allocation.bytes, self.time));
     }
 
     pub(super) fn allocations_freed(&mut self, ids: &[AllocationId]) {
         let Some(rows) = &mut self.shared.builder.profile.allocations else {
             return;
         };
-        for (index, bytes) in ids
+        for (index, bytes, time) in ids
             .iter()
             .filter_map(|id| self.thread.allocations.by_id.remove(id))
         {
-            rows[index].live = rows[index].live.saturating_sub(bytes);
+            let row = &mut rows[index];
+            row.live = row.live.saturating_sub(bytes);
+            row.survivors
+                .entry(time)
+                .and_modify(|born| *born = born.saturating_sub(bytes));
         }
     }
 
     pub(super) fn allocation_retained(&mut self, retained: &events::AllocationRetained) {
-        if let Some(&(index, _)) = self.thread.allocations.by_id.get(&retained.id)
+        if let Some(&(index, ..)) = self.thread.allocations.by_id.get(&retained.id)
             && let Some(rows) = &mut self.shared.builder.profile.allocations
             && !retained.path.is_empty()
         {

@@ -175,7 +175,7 @@ impl Resolver<'_> {
         match event {
             Event::Tick(tick) => self.tick(&tick),
             Event::Thread(thread) => self.describe_thread(*thread),
-            Event::CpuTime(cpu) => self.thread.clock.read_cpu(nanos(cpu.total)),
+            Event::CpuTime(cpu) => self.thread.clock.read_cpu(self.time, nanos(cpu.total)),
 
             Event::Script(script) => self.declare_script(script),
             Event::SourceMap(map) => self.attach_source_map(map),

@@ -111,7 +111,7 @@ impl Mapper<'_> {
             .deopts
             .iter_mut()
             .flatten()
-            .map(|deopt| &mut deopt.site);
+            .flat_map(|deopt| std::iter::once(&mut deopt.site).chain(&mut deopt.trigger));
         let shapes = profile
             .shapes
             .values_mut()

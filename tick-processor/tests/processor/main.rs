@@ -1,3 +1,7 @@
 //! Tests of the tick processor. One module a topic.
 
+mod findings;
 mod formats;
+mod resolve;
+mod source_map;
+mod story;

@@ -153,6 +153,7 @@ fn the_firefox_profile_has_tiers_and_markers() {
         kind: GcKind::Minor,
     }]);
     profile.deopts = Some(vec![Deopt {
+        trigger: None,
         time: 1_000_000,
         thread,
         site: profile.site_of(function),

@@ -22,6 +22,7 @@ mod attach;
 mod bad_input;
 mod behaviour;
 mod endings;
+mod findings;
 mod format;
 mod interactive;
 mod memory;

@@ -82,6 +82,7 @@ pub(super) fn named(names: [&str; 4]) -> Profile {
         [(parse.0, 3_000_000, 0), (total.0, 1_000_000, 500_000)].map(|(frame, allocated, live)| {
             let stack = builder.stack_of([main.0, frame]).unwrap();
             Allocation {
+                survivors: Default::default(),
                 thread,
                 stack,
                 allocated,
@@ -136,6 +137,7 @@ fn add_feedback(profile: &mut Profile, thread: ThreadId, cause: Site, payer: Sit
     }]);
     let function = payer.function;
     profile.deopts = Some(vec![Deopt {
+        trigger: None,
         time: 300 * MS,
         thread,
         site: payer,
@@ -144,6 +146,7 @@ fn add_feedback(profile: &mut Profile, thread: ThreadId, cause: Site, payer: Sit
         reason: "wrong map".into(),
     }]);
     let compiled = |time| Compilation {
+        size: 100,
         time: time * MS,
         thread,
         function,

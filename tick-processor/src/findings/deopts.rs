@@ -1,0 +1,237 @@
+//! Functions that keep losing their optimised code, and operators that the optimiser gave up on.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::context::{Context, list};
+use super::costs::{self, Doing};
+use super::{Draft, heaviest, syntax};
+use crate::builtins::Work;
+use crate::profile::*;
+use crate::text::count;
+
+/// Healthy code is optimised too early a few times.
+const FEWEST_DEOPTS: usize = 5;
+/// Every function spends some time unoptimised.
+const LEAST_SHARE: f64 = 0.08;
+
+/// Parts of the reasons that are a normal step in warming up.
+const ROUTINE: [&str; 5] = [
+    "OSR",
+    "on stack replacement",
+    "tenuring",
+    "(unknown)",
+    "never run",
+];
+
+/// Parts of V8's reasons, each with what it means and what to do about it.
+const MEANINGS: [(&[&str], &str, &str); 6] = [
+    (
+        &[
+            "Smi",
+            "Number",
+            "String",
+            "Oddball",
+            "BigInt",
+            "Symbol",
+            "instance type",
+            "precision",
+            "NaN",
+            "minus zero",
+            "overflow",
+            "integer",
+        ],
+        "values there change type",
+        "Keep each value to one type: convert booleans, strings and `undefined` to numbers where the data comes in.",
+    ),
+    (
+        &["map", "shape", "name"],
+        "objects of new shapes keep arriving",
+        "Make the objects with one constructor or literal, with all their properties from the start.",
+    ),
+    (
+        &["bounds", "hole"],
+        "reads miss the array's elements",
+        "Check the index before reading, and fill arrays when they are made.",
+    ),
+    (
+        &["call target", "feedback cell", "wrong value"],
+        "the function that it calls keeps changing",
+        "Create the callback once, instead of for each call.",
+    ),
+    (
+        &["Insufficient"],
+        "it keeps reaching code that has never run",
+        "Move the rarely used branches into functions of their own, so that reaching one leaves the hot code alone.",
+    ),
+    (
+        &["depend", "changed"],
+        "something that it relies on keeps changing",
+        "Finish setting up prototypes and shared objects before the hot code runs, and keep what varies in ordinary variables or fields.",
+    ),
+];
+
+pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
+    let mut loops: BTreeMap<FunctionId, Vec<&Deopt>> = BTreeMap::new();
+    for deopt in context.profile.deopts.iter().flatten() {
+        if !ROUTINE.iter().any(|routine| deopt.reason.contains(routine)) {
+            loops.entry(deopt.site.function).or_default().push(deopt);
+        }
+    }
+    // Each thread warms up by itself, so their deopts do not add up to a loop.
+    loops.retain(|_, deopts| most_in_one_thread(deopts) >= FEWEST_DEOPTS);
+    let mut payers = slow_samples(context, &loops);
+    for (function, deopts) in &loops {
+        let payers = payers.remove(function).unwrap_or_default();
+        drafts.extend(deopt_loop(context, deopts, payers));
+    }
+    for (_, spots) in context.costs.by_function() {
+        drafts.extend(mixed_operands(context, spots));
+    }
+}
+
+fn most_in_one_thread(deopts: &[&Deopt]) -> usize {
+    // Reaching new code is how most functions warm up, so it takes more of that to be a loop.
+    let weight = |deopt: &Deopt| {
+        if deopt.reason.contains("Insufficient") {
+            0.5
+        } else {
+            1.0
+        }
+    };
+    heaviest(deopts.iter().map(|deopt| (deopt.thread, weight(deopt))))
+        .map_or(0, |(_, count)| count as usize)
+}
+
+/// For each loop, the samples after its first deopt in which its function, or one that it was
+/// inlined into, was compiling or ran below its best tier.
+fn slow_samples(
+    context: &Context,
+    loops: &BTreeMap<FunctionId, Vec<&Deopt>>,
+) -> FxHashMap<FunctionId, Vec<(Site, Weight)>> {
+    let mut victims: FxHashMap<FunctionId, (FunctionId, Nanos)> = FxHashMap::default();
+    let mut by_length: Vec<_> = loops.iter().collect();
+    by_length.sort_by_key(|(_, deopts)| std::cmp::Reverse(deopts.len()));
+    for (&function, deopts) in by_length {
+        for victim in deopts
+            .iter()
+            .map(|deopt| deopt.optimized_function)
+            .chain([function])
+        {
+            victims.entry(victim).or_insert((function, deopts[0].time));
+        }
+    }
+    let mut payers: FxHashMap<FunctionId, Vec<(Site, Weight)>> = FxHashMap::default();
+    for sample in &context.profile.samples {
+        if let Some(spot) = context.costs.spot_of(sample)
+            && let Some(&(function, since)) = victims.get(&spot.site.function)
+            && sample.time >= since
+            && (spot.awaits_optimizer()
+                || matches!(spot.doing, Doing::Compiling | Doing::Helper(Work::Tiering)))
+        {
+            payers
+                .entry(function)
+                .or_default()
+                .push((context.placed(spot.site), sample.weight));
+        }
+    }
+    payers
+}
+
+fn deopt_loop(context: &Context, deopts: &[&Deopt], payers: Vec<(Site, Weight)>) -> Option<Draft> {
+    let (reason, _) = heaviest(deopts.iter().map(|deopt| (&deopt.reason, 1.0)))?;
+    let typical = deopts.iter().filter(|deopt| deopt.reason == *reason);
+    let (site, _) = heaviest(typical.map(|deopt| (context.placed(deopt.site), 1.0)))?;
+    let meaning = MEANINGS
+        .iter()
+        .find(|(words, ..)| words.iter().any(|word| reason.contains(word)));
+    let (meaning, fix) = meaning.map_or(
+        (
+            "its guesses keep failing",
+            "Keep the types and shapes of its values the same from call to call.",
+        ),
+        |known| (known.1, known.2),
+    );
+    let trigger = heaviest(
+        deopts
+            .iter()
+            .filter_map(|deopt| Some((deopt.trigger?, 1.0))),
+    )
+    .filter(|&(trigger, times)| {
+        2.0 * times >= deopts.len() as f64 && !context.is_runtime(trigger.function)
+    })
+    .map(|(trigger, _)| trigger);
+    let because = trigger.map_or(meaning.to_owned(), |trigger| {
+        format!(
+            "{} keeps changing an object that it relies on",
+            context.name_after(site, trigger)
+        )
+    });
+    let times = count(deopts.len() as u64, "time", "times");
+    let summary = format!(
+        "{} loses its optimised code {times}, because {because}.",
+        context.name(site)
+    );
+    let mut draft = Draft::new(
+        FindingKind::DeoptLoop,
+        trigger.unwrap_or(site),
+        summary,
+        fix,
+    );
+    draft.evidence.push(format!(
+        "The engine's reasons: {}.",
+        list(
+            deopts.iter().map(|deopt| format!("\"{}\"", deopt.reason)),
+            3
+        )
+    ));
+    let lines = list(
+        deopts
+            .iter()
+            .filter_map(|deopt| context.profile.location(deopt.site)),
+        4,
+    );
+    draft.evidence.push(format!("It happened at {lines}."));
+    draft.evidence.push(
+        "The cost is the time spent in unoptimised code and in compiling after the first of them."
+            .to_owned(),
+    );
+    draft.payers = payers;
+    context
+        .is_at_least(draft.cost(), LEAST_SHARE)
+        .then_some(draft)
+}
+
+/// Optimised code calls a generic operator only where the operands have had several types.
+fn mixed_operands(context: &Context, spots: &[costs::Spot]) -> Option<Draft> {
+    let generic = spots.iter().filter(|spot| {
+        spot.doing == Doing::Helper(Work::GenericOperator)
+            && spot.is_optimized()
+            && syntax::calculates(context.code(spot.site).statement())
+    });
+    let payers = costs::payers(generic.clone());
+    let (site, _) = heaviest(payers.iter().copied())?;
+    let summary = format!(
+        "{} calculates with operands that change type, so the optimiser gave up on the operator.",
+        context.name(site)
+    );
+    let mut draft = Draft::new(FindingKind::DeoptLoop, site, summary, MEANINGS[0].2);
+    draft.evidence.push("Optimised code calls the engine's generic operator here, which tests and converts its operands each time.".to_owned());
+    let reasons = context
+        .deopts_in(site.function)
+        .iter()
+        .filter(|deopt| deopt.site.line == site.line);
+    let reasons = list(reasons.map(|deopt| format!("\"{}\"", deopt.reason)), 3);
+    if !reasons.is_empty() {
+        draft
+            .evidence
+            .push(format!("The line was deoptimised for {reasons}."));
+    }
+    draft.estimated =
+        generic.map(|spot| spot.estimated).sum::<Weight>() * 4.0 > costs::weight(spots);
+    draft.payers = payers;
+    context
+        .is_at_least(draft.cost(), LEAST_SHARE)
+        .then_some(draft)
+}

@@ -1,0 +1,316 @@
+//! Why a site meets too many shapes: the same properties in different orders, properties added
+//! to finished objects, or objects that really differ.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use super::access::SlowAccess;
+use super::context::{Context, list, quoted};
+use super::{Draft, arrays, heaviest};
+use crate::profile::*;
+
+/// An inline cache holds this many shapes, and gives up at the next.
+pub(super) const MOST_CACHED_SHAPES: usize = 4;
+/// How many steps of a shape's history are compared.
+const LONGEST_HISTORY: usize = 256;
+const SHOWN_PROPERTIES: usize = 6;
+
+/// One shape, as the story of its making.
+struct Layout<'a> {
+    root: ShapeId,
+    constructor: Option<&'a str>,
+    /// Each property, with the code that added it.
+    steps: Vec<(&'a str, Option<Site>)>,
+}
+
+impl<'a> Layout<'a> {
+    fn new(profile: &'a Profile, shape: ShapeId) -> Self {
+        let mut layout = Self {
+            root: shape,
+            constructor: None,
+            steps: Vec::new(),
+        };
+        for id in std::iter::successors(Some(shape), |&id| profile.shapes[id].parent)
+            .take(LONGEST_HISTORY)
+        {
+            let shape = &profile.shapes[id];
+            layout.root = id;
+            match &shape.change {
+                ShapeChange::AddProperty(name) => layout.steps.push((name, shape.made_at)),
+                ShapeChange::Root(name) => {
+                    layout.constructor = name.as_deref().filter(|&name| name != "Object")
+                }
+                _ => {}
+            }
+        }
+        layout.steps.reverse();
+        layout
+    }
+
+    /// What its objects inherit from. Literals have one prototype, but a root for each size.
+    fn family(&self) -> Option<ShapeId> {
+        (self.constructor.is_some() || self.steps.is_empty()).then_some(self.root)
+    }
+
+    fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.steps.iter().map(|step| step.0)
+    }
+
+    /// `Point {x, y}`
+    fn text(&self) -> String {
+        let mut names: Vec<_> = self.names().take(SHOWN_PROPERTIES).collect();
+        if self.steps.len() > SHOWN_PROPERTIES {
+            names.push("…");
+        }
+        let constructor = self
+            .constructor
+            .map(|name| format!("{name} "))
+            .unwrap_or_default();
+        format!("{constructor}{{{}}}", names.join(", "))
+    }
+}
+
+/// Writes one draft for each group of sites that meet the same shapes.
+pub(super) fn explain(context: &Context, mut accesses: Vec<SlowAccess>, drafts: &mut Vec<Draft>) {
+    accesses.sort_by(|a, b| b.cost.total_cmp(&a.cost));
+    let mut group_of: FxHashMap<ShapeId, usize> = FxHashMap::default();
+    for access in accesses {
+        let shapes = &access.ic.shapes;
+        let known = heaviest(
+            shapes
+                .iter()
+                .filter_map(|shape| Some((*group_of.get(shape)?, 1.0))),
+        );
+        let group = match known.filter(|&(_, shared)| 2.0 * shared >= shapes.len() as f64) {
+            Some((group, _)) => {
+                drafts[group].payers.push((access.ic.site, access.cost));
+                group
+            }
+            None => {
+                drafts.push(access.charge(diagnose(context, &access)));
+                drafts.len() - 1
+            }
+        };
+        for &shape in shapes {
+            group_of.entry(shape).or_insert(group);
+        }
+    }
+}
+
+fn diagnose(context: &Context, access: &SlowAccess) -> Draft {
+    let shapes = &access.ic.shapes;
+    let layouts: Vec<_> = shapes
+        .iter()
+        .map(|&shape| Layout::new(context.profile, shape))
+        .collect();
+    let at_least = if shapes.len() >= IcSite::MOST_SHAPES {
+        "at least "
+    } else {
+        ""
+    };
+    let number = shapes.len().max(MOST_CACHED_SHAPES + 1);
+    let opening = format!(
+        "{} {} on objects of {at_least}{number} shapes",
+        context.name(access.ic.site),
+        access.action()
+    );
+    let site = access.ic.site;
+    let mut draft = reordered(context, site, &layouts, &opening)
+        .or_else(|| extended(context, site, &layouts, &opening))
+        .or_else(|| arrays::mixed_kinds(context, access))
+        .unwrap_or_else(|| different(context, site, &layouts, &opening));
+    let known = layouts
+        .iter()
+        .filter(|layout| layout.constructor.is_some() || !layout.steps.is_empty());
+    let examples = list(known.map(Layout::text), 3);
+    if !examples.is_empty() {
+        draft
+            .evidence
+            .insert(0, format!("The shapes are {examples}."));
+    }
+    draft.evidence.push(format!("An inline cache holds {MOST_CACHED_SHAPES} shapes. Past that, every access searches a shared table."));
+    draft.shapes = shapes.clone();
+    draft
+}
+
+/// Whether a change that leaves `remaining` shapes would end the trouble, or most of it.
+fn would_cure(remaining: usize, layouts: &[Layout]) -> bool {
+    remaining < layouts.len() && (remaining <= MOST_CACHED_SHAPES || 4 * remaining <= layouts.len())
+}
+
+/// The first line of the function that holds most of the sites.
+fn main_site(sites: &[Site]) -> Option<Site> {
+    let (function, _) = heaviest(sites.iter().map(|site| (site.function, 1.0)))?;
+    sites
+        .iter()
+        .copied()
+        .filter(|site| site.function == function)
+        .min()
+}
+
+fn reordered(context: &Context, payer: Site, layouts: &[Layout], opening: &str) -> Option<Draft> {
+    let mut by_contents: BTreeMap<_, Vec<&Layout>> = BTreeMap::new();
+    for layout in layouts {
+        let names: BTreeSet<_> = layout.names().collect();
+        by_contents
+            .entry((layout.family(), names))
+            .or_default()
+            .push(layout);
+    }
+    // Where each order leaves the first one that has the same properties.
+    let forks = by_contents.values().flat_map(|same| {
+        same[1..].iter().filter_map(|other| {
+            let mut pairs = same[0].steps.iter().zip(&other.steps);
+            pairs.find(|(a, b)| a.0 != b.0).map(|(a, b)| [a.1, b.1])
+        })
+    });
+    let forks: Vec<_> = forks.collect();
+    if !would_cure(layouts.len() - forks.len(), layouts) {
+        return None;
+    }
+    let sites: Vec<_> = forks
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|site| !context.is_runtime(site.function))
+        .collect();
+    let cause = main_site(&sites);
+    let culprit = cause.map_or("the program".to_owned(), |cause| {
+        context.name_after(payer, cause)
+    });
+    let summary =
+        format!("{opening}, because {culprit} adds the same properties in different orders.");
+    let fix = "Create the properties in one order, best in a single literal or constructor, and assign their values afterwards.";
+    let mut draft = Draft::new(
+        FindingKind::PropertyOrder,
+        cause.unwrap_or(payer),
+        summary,
+        fix,
+    );
+    draft
+        .evidence
+        .extend(places(context, "The orders part ways at", sites));
+    Some(draft)
+}
+
+fn extended(context: &Context, payer: Site, layouts: &[Layout], opening: &str) -> Option<Draft> {
+    let mut families: BTreeMap<_, Vec<&Layout>> = BTreeMap::new();
+    for layout in layouts {
+        families
+            .entry((layout.family(), layout.names().next()))
+            .or_default()
+            .push(layout);
+    }
+    // What is left of each shape without the assignments that only some of its family have had.
+    let mut cores = BTreeSet::new();
+    let mut late = Vec::new();
+    for (key, family) in &families {
+        let is_common = |name: &str| {
+            family
+                .iter()
+                .all(|layout| layout.names().any(|other| other == name))
+        };
+        for layout in family {
+            let is_late = |&(name, site): &(&str, Option<Site>)| {
+                !is_common(name) && site.is_some_and(|site| context.code(site).assigned().is_some())
+            };
+            let (added, core): (Vec<_>, Vec<_>) = layout.steps.iter().copied().partition(is_late);
+            cores.insert((key.0, core.iter().map(|step| step.0).collect::<Vec<_>>()));
+            late.extend(added);
+        }
+    }
+    if !would_cure(cores.len(), layouts) {
+        return None;
+    }
+    let sites: Vec<_> = late.iter().filter_map(|step| step.1).collect();
+    let cause = main_site(&sites)?;
+    late.sort_by_key(|step| step.1);
+    let names = list(late.iter().map(|step| quoted(step.0)), 4);
+    let summary = format!(
+        "{opening}, because {} adds {names} to some of them after they are made.",
+        context.name_after(payer, cause)
+    );
+    let maker = layouts.iter().find_map(|layout| {
+        layout
+            .steps
+            .first()?
+            .1
+            .filter(|site| !context.is_runtime(site.function))
+    });
+    let place = maker.map_or("where it is made".to_owned(), |site| {
+        format!("in {}", context.name(site))
+    });
+    let fix = format!(
+        "Give every object these properties {place}, with a value such as `null`, 0 or `false`."
+    );
+    let mut draft = Draft::new(FindingKind::LateProperty, cause, summary, fix);
+    draft
+        .evidence
+        .extend(places(context, "They are added at", sites));
+    Some(draft)
+}
+
+fn different(context: &Context, payer: Site, layouts: &[Layout], opening: &str) -> Draft {
+    let makers = layouts.iter().filter_map(|layout| layout.steps.last()?.1);
+    let makers: Vec<_> = makers
+        .filter(|site| !context.is_runtime(site.function))
+        .collect();
+    let classes: BTreeSet<_> = layouts
+        .iter()
+        .filter(|layout| layout.constructor.is_some())
+        .map(|layout| layout.root)
+        .collect();
+    let class_names: BTreeSet<_> = layouts
+        .iter()
+        .filter_map(|layout| layout.constructor)
+        .collect();
+    let (reason, fix) = if classes.len() <= MOST_CACHED_SHAPES {
+        let by_maker = |maker: Site| {
+            let alone = makers.iter().all(|site| site.function == maker.function);
+            format!(
+                ", which {}{} makes with different properties",
+                context.name_after(payer, maker),
+                if alone { "" } else { " among others" }
+            )
+        };
+        (
+            main_site(&makers).map(by_maker).unwrap_or_default(),
+            "Give the objects the same properties in the same order, and keep what differs in one property; or copy what this line needs into a list of its own.",
+        )
+    } else if class_names.len() == 1 {
+        (
+            format!(
+                ", because the class {} is defined anew for each",
+                list(class_names.into_iter().map(quoted), 1)
+            ),
+            "Define the class once, outside the function that makes its objects.",
+        )
+    } else {
+        (
+            format!(", from {} classes", classes.len()),
+            "Use one class with a field that tells the kinds apart, or handle each class in a loop of its own.",
+        )
+    };
+    let mut draft = Draft::new(
+        FindingKind::Megamorphic,
+        payer,
+        format!("{opening}{reason}."),
+        fix,
+    );
+    draft
+        .evidence
+        .extend(places(context, "They are made at", makers));
+    draft
+}
+
+fn places(context: &Context, opening: &str, mut sites: Vec<Site>) -> Option<String> {
+    sites.sort();
+    let places = list(
+        sites
+            .into_iter()
+            .filter_map(|site| context.profile.location(site)),
+        5,
+    );
+    (!places.is_empty()).then(|| format!("{opening} {places}."))
+}

@@ -1,0 +1,356 @@
+//! What a piece of source text appears to do.
+//!
+//! These are readings of tokens, not a parse, so that they work on one line of any dialect. They
+//! only choose among places that ticks and events already point at.
+
+use crate::source::{is_identifier_part, leading_identifier};
+
+/// How far a snippet reaches on each side, in bytes. A minified line is a whole program.
+const REACH: usize = 100;
+/// How much of a function is read, in bytes.
+const LONGEST_BODY: usize = 1 << 15;
+
+/// Methods that return a new array, object, string or function.
+const ALLOCATING_METHODS: [&str; 30] = [
+    "map",
+    "filter",
+    "slice",
+    "splice",
+    "concat",
+    "split",
+    "join",
+    "flat",
+    "flatMap",
+    "from",
+    "entries",
+    "keys",
+    "values",
+    "assign",
+    "create",
+    "fromEntries",
+    "parse",
+    "stringify",
+    "replace",
+    "replaceAll",
+    "substring",
+    "toString",
+    "toFixed",
+    "toSorted",
+    "repeat",
+    "padStart",
+    "bind",
+    "match",
+    "exec",
+    "alloc",
+];
+
+/// Methods that store their argument.
+const KEEPING_METHODS: [&str; 8] = [
+    "push",
+    "unshift",
+    "set",
+    "add",
+    "on",
+    "addListener",
+    "addEventListener",
+    "subscribe",
+];
+
+/// The code on a line, in two at a site, without the contents of strings and comments.
+#[derive(Default)]
+pub(super) struct Snippet {
+    text: String,
+    at: usize,
+}
+
+impl Snippet {
+    pub(super) fn new(before: &str, after: &str) -> Self {
+        let before = &before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..];
+        let after = &after[..after.floor_char_boundary(REACH)];
+        Self {
+            text: blank(&[before, after].concat()),
+            at: before.len(),
+        }
+    }
+
+    pub(super) fn line(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn after(&self) -> &str {
+        &self.text[self.at..]
+    }
+
+    /// The statement that holds the site, as far as this line shows it.
+    pub(super) fn statement(&self) -> &str {
+        let start = self.text[..self.at].rfind(';').map_or(0, |at| at + 1);
+        let end = self
+            .after()
+            .find(';')
+            .map_or(self.text.len(), |at| self.at + at);
+        &self.text[start..end]
+    }
+
+    /// Whether the site is the name of a method being called.
+    pub(super) fn is_call(&self) -> bool {
+        let after = self.after().trim_start_matches('.');
+        let name = leading_identifier(after);
+        !name.is_empty() && after[name.len()..].trim_start().starts_with('(')
+    }
+
+    /// What the site assigns to, such as `this.x` or `rows[i]`. Engines place an assignment at
+    /// its `=` or at its target.
+    pub(super) fn assigned(&self) -> Option<&str> {
+        let is_target = |c: char| is_identifier_part(c) || ".[]".contains(c);
+        let operator = self.at
+            + skip_balanced(self.after().char_indices(), "[", "]", |c| {
+                is_target(c) || c == ' '
+            })?;
+        let rest =
+            self.text[operator..].trim_start_matches(['+', '-', '*', '/', '%', '|', '&', '?']);
+        if !rest.starts_with('=') || rest[1..].starts_with(['=', '>']) {
+            return None;
+        }
+        let before = self.text[..operator].trim_end();
+        let start = skip_balanced(before.char_indices().rev(), "]", "[", is_target);
+        let start = start.map_or(0, |at| before.ceil_char_boundary(at + 1));
+        Some(&before[start..]).filter(|target| target.contains(['.', '[']))
+    }
+}
+
+/// The offset of the first character outside brackets that `goes_on` refuses.
+fn skip_balanced(
+    mut characters: impl Iterator<Item = (usize, char)>,
+    open: &str,
+    close: &str,
+    goes_on: impl Fn(char) -> bool,
+) -> Option<usize> {
+    let mut depth = 0;
+    let stop = characters.find(|&(_, c)| {
+        depth += i32::from(open.contains(c)) - i32::from(close.contains(c));
+        depth <= 0 && !goes_on(c)
+    });
+    stop.map(|(at, _)| at)
+}
+
+/// Replaces comments and the insides of strings with as many bytes of space.
+fn blank(text: &str) -> String {
+    let mut code = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(start) = rest.find(['"', '\'', '`', '/']) {
+        code += &rest[..start];
+        rest = &rest[start..];
+        let (kept, end) = if rest.starts_with("//") {
+            (0, rest.find('\n').unwrap_or(rest.len()))
+        } else if rest.starts_with("/*") {
+            (0, rest[2..].find("*/").map_or(rest.len(), |at| at + 4))
+        } else {
+            (1, string_length(rest).unwrap_or(1))
+        };
+        code += &rest[..kept];
+        code.extend(
+            rest[kept..end]
+                .bytes()
+                .map(|byte| if byte == b'\n' { '\n' } else { ' ' }),
+        );
+        rest = &rest[end..];
+    }
+    code + rest
+}
+
+fn string_length(text: &str) -> Option<usize> {
+    let mut bytes = text.bytes().enumerate();
+    let quote = bytes
+        .next()
+        .map(|first| first.1)
+        .filter(|&first| first != b'/')?;
+    while let Some((at, byte)) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'\n' if quote != b'`' => return None,
+            _ if byte == quote => return Some(at + 1),
+            _ => {}
+        }
+    }
+    None
+}
+
+/// The code of the function that starts `text`, with its parameters blanked.
+pub(super) fn function_body(text: &str) -> String {
+    let code = blank(&text[..text.floor_char_boundary(LONGEST_BODY)]);
+    let Some(open) = skip_balanced(code.char_indices(), "(", ")", |c| c != '{' && c != '>') else {
+        return String::new();
+    };
+    let rest = code[open..].trim_start_matches('>').trim_start();
+    let length = match rest.strip_prefix('{') {
+        Some(block) => closing(block).map(|at| at + 1),
+        None => rest.find([';', '\n']),
+    };
+    let head = code[..code.len() - rest.len()]
+        .chars()
+        .map(|c| if c == '\n' { c } else { ' ' });
+    head.chain(rest[..length.unwrap_or(rest.len())].chars())
+        .collect()
+}
+
+/// The offset of the brace that closes the block that `text` is inside.
+fn closing(text: &str) -> Option<usize> {
+    let mut depth = 1;
+    text.bytes().position(|byte| {
+        depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+        depth == 0
+    })
+}
+
+/// The start of a script's code.
+pub(super) fn top_level(text: &str) -> String {
+    blank(&text[..text.floor_char_boundary(LONGEST_BODY)])
+}
+
+pub(super) fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c| !is_identifier_part(c))
+        .filter(|word| !word.is_empty())
+}
+
+pub(super) fn has_word(code: &str, word: &str) -> bool {
+    words(code).any(|found| found == word)
+}
+
+/// Each method call: the text up to its dot, and its name.
+fn calls(code: &str) -> impl Iterator<Item = (&str, &str)> {
+    code.match_indices('.').filter_map(|(dot, _)| {
+        let name = leading_identifier(&code[dot + 1..]);
+        code[dot + 1 + name.len()..]
+            .starts_with('(')
+            .then(|| (&code[..dot], name))
+    })
+}
+
+/// What the code makes, if it plainly makes something.
+pub(super) fn allocation(code: &str) -> Option<&'static str> {
+    let has_literal = |bracket: char| {
+        code.match_indices(bracket).any(|(at, _)| {
+            let before = code[..at].trim_end();
+            before.ends_with(['=', '(', ',', ':', '[', '?']) || before.ends_with("return")
+        })
+    };
+    let has_method = calls(code).any(|call| ALLOCATING_METHODS.contains(&call.1));
+    let joins_strings = code.contains('`') || (code.contains('+') && code.contains(['"', '\'']));
+    [
+        (code.contains("..."), "copies"),
+        (
+            has_literal('{') || has_word(code, "new") || has_word(code, "structuredClone"),
+            "objects",
+        ),
+        (has_literal('['), "arrays"),
+        (has_method, "temporary values"),
+        (joins_strings, "strings"),
+        (
+            code.contains("=>") || code.contains("= function") || code.contains("(function"),
+            "closures",
+        ),
+    ]
+    .into_iter()
+    .find_map(|(found, what)| found.then_some(what))
+}
+
+/// The collection that the code adds to, such as `this.history`.
+pub(super) fn keeper(code: &str) -> Option<&str> {
+    let (before, _) = calls(code).find(|call| KEEPING_METHODS.contains(&call.1))?;
+    before
+        .rsplit(|c| !is_identifier_part(c) && c != '.')
+        .next()
+        .filter(|name| !name.is_empty())
+}
+
+/// Whether the code works out a number.
+pub(super) fn calculates(code: &str) -> bool {
+    let code = code.replace("++", "").replace("--", "");
+    (code.contains(['+', '-', '*', '/']) || code.contains(">>>") || code.contains("Math."))
+        && !code.contains(['"', '\'', '`'])
+}
+
+/// Whether the code spells out a value that is not a number.
+pub(super) fn has_non_number(code: &str) -> bool {
+    code.contains(['"', '\'', '`'])
+        || words(code).any(|word| matches!(word, "null" | "undefined" | "true" | "false"))
+}
+
+/// Whether the code spells out such a value as an element.
+pub(super) fn puts_non_number_in_array(code: &str) -> bool {
+    let code = code.replace(' ', "");
+    ["]=", ".fill(", ".push(", "=["]
+        .iter()
+        .flat_map(|store| code.split(store).skip(1))
+        .any(|rest| {
+            !rest.starts_with('=')
+                && has_non_number(rest.split([';', ']', '{']).next().unwrap_or_default())
+        })
+}
+
+/// The numbers that the code spells out.
+pub(super) fn numbers(code: &str) -> impl Iterator<Item = f64> {
+    code.split(|c| !is_identifier_part(c) && c != '.')
+        .filter_map(number)
+}
+
+pub(super) fn number(word: &str) -> Option<f64> {
+    let digits = word
+        .starts_with(|c: char| c.is_ascii_digit())
+        .then(|| word.replace('_', ""))?;
+    match digits.strip_prefix("0x") {
+        Some(hex) => u64::from_str_radix(hex, 16).ok().map(|value| value as f64),
+        None => digits.parse().ok(),
+    }
+}
+
+/// The value of a constant that a script declares as `NAME = 123` or `NAME = 2 ** 32`.
+pub(super) fn constant(script: &str, name: &str) -> Option<f64> {
+    let declaration = format!("const {name} = ");
+    let rest = &script[script.find(&declaration)? + declaration.len()..];
+    let value = rest[..rest.find([';', ',', '\n'])?].trim();
+    match value.split_once("**") {
+        Some((base, power)) => Some(numbers(base).next()?.powf(numbers(power).next()?)),
+        None => numbers(value)
+            .next()
+            .filter(|_| value.starts_with(|c: char| c.is_ascii_digit())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at_bar(line: &str) -> Snippet {
+        let (before, after) = line.split_once('¦').unwrap();
+        Snippet::new(before, after)
+    }
+
+    #[test]
+    fn tells_assignments_from_literals() {
+        assert_eq!(at_bar("if (a) this.x ¦= 1;").assigned(), Some("this.x"));
+        assert_eq!(at_bar("row.¦größe = 1;").assigned(), Some("row.größe"));
+        assert_eq!(at_bar("t[n * 50] ¦+= 1").assigned(), Some("t[n * 50]"));
+        assert_eq!(at_bar("return ¦{ x: a.b == 1 }").assigned(), None);
+        assert_eq!(at_bar("const row ¦= { x: 1 }").assigned(), None);
+        assert_eq!(at_bar("a.b ¦=== 1").assigned(), None);
+    }
+
+    #[test]
+    fn strings_and_comments_allocate_nothing() {
+        assert_eq!(
+            allocation(at_bar("¦if (a[i] === 'new [') { // x = {}").line()),
+            None
+        );
+        assert_eq!(allocation("field[i] = { x: 1 }"), Some("objects"));
+        assert_eq!(allocation("return [a, b]"), Some("arrays"));
+    }
+
+    #[test]
+    fn a_body_ends_at_its_own_brace() {
+        let body = function_body("({ a } = {}) {\n  if (a) { f('}'); }\n}\nnew Other();");
+        assert_eq!(body.lines().nth(1), Some("  if (a) { f('  ); }"));
+        assert_eq!(allocation(&body), None);
+        assert_eq!(function_body("x => [x];\nnext").trim(), "[x]");
+    }
+}

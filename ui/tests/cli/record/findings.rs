@@ -1,0 +1,58 @@
+//! Each program in `fixtures/cases` has its fault named first, and its fixed twin has no finding.
+
+use std::fs;
+
+use serde_json::Value;
+
+use super::{Project, Report, fixture};
+
+/// Profiles a fixture under a name that every runtime takes for CommonJS.
+fn profile(project: &Project, name: &str, options: &[&str]) -> (String, Report) {
+    let script = format!("{name}.cjs");
+    project.write(&script, fs::read(fixture(&format!("cases/{name}.js"))).unwrap());
+    let (outcome, report) = project.profile(options, &script);
+    (outcome.stdout, report)
+}
+
+fn check(project: &Project, name: &str) -> Report {
+    let cases: Vec<Value> = serde_json::from_slice(&fs::read(fixture("cases/cases.json")).unwrap()).unwrap();
+    let case = cases.iter().find(|case| case["name"] == name).unwrap();
+    let options: &[&str] = if case["heap"] == true { &["--heap"] } else { &[] };
+    let (checksum, slow) = profile(project, name, options);
+    let findings = &slow.0["findings"];
+    for key in ["kind", "function", "line"] {
+        if let Some(expected) = case.get(key) {
+            assert_eq!(&findings[0][key], expected, "{findings:#}\n{}", slow.top());
+        }
+    }
+    let (fixed_checksum, fixed) = profile(project, &format!("{name}.fixed"), options);
+    assert!(checksum.starts_with("checksum") && checksum == fixed_checksum);
+    assert!(fixed.list("findings").is_empty(), "{:#}", fixed.0["findings"]);
+    slow
+}
+
+/// Checks a case on the oldest and the newest Node.
+macro_rules! cases {
+    ($($name:ident),*) => {$(
+        on!([node20, node26], $name);
+        fn $name(project: &Project) {
+            check(project, stringify!($name));
+        }
+    )*};
+}
+
+cases!(billing, cart, counters, ledger, locales, particles, requests, sensors, sessions, stock, template, terrain, tickets);
+
+on!(all, events_blames_the_function_that_the_lookup_hides);
+fn events_blames_the_function_that_the_lookup_hides(project: &Project) {
+    let report = check(project, "events");
+    assert_eq!(report.list("functions")[0]["name"], "totalWeight", "{}", report.top());
+    let ic = &report.list("ics")[0];
+    assert!(ic["state"] == "megamorphic" && ic["property"] == "weight" && ic["line"] == 22, "{ic}");
+}
+
+on!(all, a_healthy_program_has_no_finding);
+fn a_healthy_program_has_no_finding(project: &Project) {
+    let (_, report) = profile(project, "primes", &[]);
+    assert!(report.list("findings").is_empty(), "{:#}", report.0["findings"]);
+}
