@@ -73,10 +73,6 @@ impl Snippet {
         }
     }
 
-    pub(super) fn line(&self) -> &str {
-        &self.text
-    }
-
     pub(super) fn after(&self) -> &str {
         &self.text[self.at..]
     }
@@ -339,7 +335,7 @@ mod tests {
     #[test]
     fn strings_and_comments_allocate_nothing() {
         assert_eq!(
-            allocation(at_bar("¦if (a[i] === 'new [') { // x = {}").line()),
+            allocation(at_bar("¦if (a[i] === 'new [') { // x = {}").statement()),
             None
         );
         assert_eq!(allocation("field[i] = { x: 1 }"), Some("objects"));

@@ -74,6 +74,13 @@ impl Importer {
     pub fn finish(self) -> Profile {
         crate::analyze(self.target.finish())
     }
+
+    /// Like [`Self::finish`], but it looks for no findings.
+    pub fn finish_without_findings(self) -> Profile {
+        let mut profile = self.target.finish();
+        crate::source_map::apply(&mut profile);
+        profile
+    }
 }
 
 /// Reads one file that holds a finished profile.

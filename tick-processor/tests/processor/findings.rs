@@ -48,13 +48,23 @@ fn story(source: &str) -> Story {
 
 fn shapes(story: &mut Story, address: u64, from: u64, layouts: &[&str]) -> Vec<u64> {
     let ids = (1..).map(|index| address * 1000 + index * 10);
-    let layouts = layouts.iter().map(|layout| layout.split(' ').collect::<Vec<_>>());
-    layouts.zip(ids).map(|(names, id)| story.add_properties(address, from, id, &names)).collect()
+    let layouts = layouts
+        .iter()
+        .map(|layout| layout.split(' ').collect::<Vec<_>>());
+    layouts
+        .zip(ids)
+        .map(|(names, id)| story.add_properties(address, from, id, &names))
+        .collect()
 }
 
 fn reordered(source: &str, lookups: usize) -> Profile {
     let mut story = story(source);
-    let shapes = shapes(&mut story, MAKE, EMPTY_SHAPE, &["a b c", "a c b", "b a c", "b c a", "c a b"]);
+    let shapes = shapes(
+        &mut story,
+        MAKE,
+        EMPTY_SHAPE,
+        &["a b c", "a c b", "b a c", "b c a", "c a b"],
+    );
     story.megamorphic_load(TOTAL, "a", &shapes);
     story.megamorphic_load(AUDIT, "b", &shapes);
     story.ticks(2 * lookups, &[LOOKUP, TOTAL]);
@@ -66,7 +76,16 @@ fn reordered(source: &str, lookups: usize) -> Profile {
 /// Each finding's kind, the place of its cause, and its cost.
 fn found(profile: &Profile) -> Vec<String> {
     let findings = profile.findings.iter().flatten();
-    findings.map(|finding| format!("{} {} {}", finding.kind.label(), profile.location(finding.cause).unwrap(), finding.cost)).collect()
+    findings
+        .map(|finding| {
+            format!(
+                "{} {} {}",
+                finding.kind.label(),
+                profile.location(finding.cause).unwrap(),
+                finding.cost
+            )
+        })
+        .collect()
 }
 
 #[test]
@@ -78,7 +97,14 @@ fn sites_that_share_a_cause_are_one_finding() {
         finding.message,
         "30% of the time: `total` (main.js:8) reads `a` on objects of 5 shapes, because `make` (main.js:2) adds the same properties in different orders."
     );
-    assert_eq!(finding.payers.iter().map(|site| site.line).collect::<Vec<_>>(), [Some(8), Some(11)]);
+    assert_eq!(
+        finding
+            .payers
+            .iter()
+            .map(|site| site.line)
+            .collect::<Vec<_>>(),
+        [Some(8), Some(11)]
+    );
 }
 
 #[test]
@@ -89,14 +115,22 @@ fn a_fault_that_costs_little_is_no_finding() {
 #[test]
 fn findings_are_ranked_by_cost_and_not_by_count() {
     let mut story = story(SOURCE);
-    let many = shapes(&mut story, MAKE, EMPTY_SHAPE, &["b d", "b e", "b f", "b g", "b h", "b i", "b j", "b k"]);
+    let many = shapes(
+        &mut story,
+        MAKE,
+        EMPTY_SHAPE,
+        &["b d", "b e", "b f", "b g", "b h", "b i", "b j", "b k"],
+    );
     story.megamorphic_load(AUDIT, "b", &many);
     let base = story.add_properties(MAKE, EMPTY_SHAPE, 100, &["a"]);
     let few = shapes(&mut story, TAG, base, &["p", "q", "r", "s", "t"]);
     story.megamorphic_load(TOTAL, "a", &few);
     story.ticks(100, &[LOOKUP, AUDIT]);
     story.ticks(200, &[LOOKUP, TOTAL]);
-    assert_eq!(found(&story.end()), ["late-property main.js:5 200", "megamorphic main.js:11 100"]);
+    assert_eq!(
+        found(&story.end()),
+        ["late-property main.js:5 200", "megamorphic main.js:11 100"]
+    );
 }
 
 #[test]
@@ -124,11 +158,18 @@ fn a_refusal_to_optimise_gives_the_engines_reason() {
     let mut story = Story::new(SOURCE);
     let busy = story.function("busy");
     story.code(0x1000, busy, Tier::Interpreted, &["spin"]);
-    story.tell(Event::NotOptimized(NotOptimized { function: busy, reason: "too many registers".to_owned() }));
+    story.tell(Event::NotOptimized(NotOptimized {
+        function: busy,
+        reason: "too many registers".to_owned(),
+    }));
     story.ticks(100, &[0x1001]);
     let profile = story.end();
     assert_eq!(found(&profile), ["never-optimized main.js:13 100"]);
-    assert!(profile.findings.unwrap()[0].message.contains("too many registers"));
+    assert!(
+        profile.findings.unwrap()[0]
+            .message
+            .contains("too many registers")
+    );
 }
 
 #[test]
@@ -145,7 +186,10 @@ fn a_leak_is_what_survives_from_all_through_the_run() {
                     stack: AllocationStack::Addresses(vec![Address(MAKE)]),
                     type_name: String::new(),
                 }));
-                story.tell(Event::AllocationRetained(AllocationRetained { id: AllocationId(step), path: vec!["variable `cache`".to_owned()] }));
+                story.tell(Event::AllocationRetained(AllocationRetained {
+                    id: AllocationId(step),
+                    path: vec!["variable `cache`".to_owned()],
+                }));
             }
             let ids = Vec::from_iter(step.checked_sub(lifetime).map(AllocationId));
             story.tell(Event::AllocationsFreed(AllocationsFreed { ids }));
@@ -154,9 +198,16 @@ fn a_leak_is_what_survives_from_all_through_the_run() {
     };
     let leaking = run(|_| true, 1000);
     assert_eq!(found(&leaking), ["leak main.js:2 0"]);
-    assert!(leaking.findings.unwrap()[0].message.ends_with("held by variable `cache`."));
+    assert!(
+        leaking.findings.unwrap()[0]
+            .message
+            .ends_with("held by variable `cache`.")
+    );
     assert!(found(&run(|_| true, 20)).is_empty(), "a bounded cache");
-    assert!(found(&run(|step| step < 40, 1000)).is_empty(), "a table that is built once");
+    assert!(
+        found(&run(|step| step < 40, 1000)).is_empty(),
+        "a table that is built once"
+    );
 }
 
 #[test]
@@ -166,11 +217,20 @@ fn a_diff_follows_moved_lines_and_tells_change_from_noise() {
     let diff = Diff::new(&before, &after).unwrap();
     let rows = diff.functions.iter().map(|row| {
         let function = &diff.profile.functions[row.function];
-        (&*function.name, function.line, row.self_change.delta() / 1e6, row.self_change.is_significant())
+        (
+            &*function.name,
+            function.line,
+            row.self_change.delta() / 1e6,
+            row.self_change.is_significant(),
+        )
     });
     assert_eq!(
         rows.collect::<Vec<_>>(),
-        [("total", Some(9), -198.0, true), ("audit", Some(12), -99.0, true), ("busy", Some(15), 0.0, false)]
+        [
+            ("total", Some(9), -198.0, true),
+            ("audit", Some(12), -99.0, true),
+            ("busy", Some(15), 0.0, false)
+        ]
     );
     assert_eq!(diff.findings_went.as_ref().unwrap().len(), 1);
     assert!(diff.findings_came.as_ref().unwrap().is_empty());

@@ -39,14 +39,19 @@ fn a_tick_meets_the_code_map_of_its_own_moment() {
     let mut story = Story::new(SOURCE);
     story.optimized(0x1000, "outer", &[]);
     story.ticks(1, &[0x1010]);
-    story.tell(Event::CodeMoved(CodeMoved { from: Address(0x1000), to: Address(0x2000) }));
+    story.tell(Event::CodeMoved(CodeMoved {
+        from: Address(0x1000),
+        to: Address(0x2000),
+    }));
     story.ticks(2, &[0x2010]);
     story.ticks(4, &[0x1010]);
     // It covers only the end of the old code, but all of that is gone.
     story.optimized(0x2080, "inner", &[]);
     story.ticks(8, &[0x2090]);
     story.ticks(16, &[0x2010]);
-    story.tell(Event::CodeFreed(CodeFreed { start: Address(0x2080) }));
+    story.tell(Event::CodeFreed(CodeFreed {
+        start: Address(0x2080),
+    }));
     story.ticks(32, &[0x2090]);
     let profile = story.end();
     assert_eq!(samples(&profile, "outer"), (3.0, 3.0));
@@ -57,17 +62,36 @@ fn a_tick_meets_the_code_map_of_its_own_moment() {
 #[test]
 fn inlined_frames_come_back_with_their_lines() {
     let mut story = Story::new(SOURCE);
-    let [main, outer, inner] = ["main", "function outer", "function inner"].map(|name| story.function(name));
+    let [main, outer, inner] =
+        ["main", "function outer", "function inner"].map(|name| story.function(name));
     let call = |function, place, parent: Option<u32>| Inlining {
         function: Some(function),
         call_offset: story.offset(place),
         parent: parent.map(InliningId),
     };
-    let inlinings = vec![call(outer, "outer(1)", None), call(inner, "inner(x) +", Some(0))];
-    let position = SourcePosition { code_offset: 0, script_offset: story.offset("size"), inlining: Some(InliningId(1)) };
-    story.create(0x1000, CodeKind::JavaScript { function: main, tier: Tier::Optimized }, vec![position], inlinings);
+    let inlinings = vec![
+        call(outer, "outer(1)", None),
+        call(inner, "inner(x) +", Some(0)),
+    ];
+    let position = SourcePosition {
+        code_offset: 0,
+        script_offset: story.offset("size"),
+        inlining: Some(InliningId(1)),
+    };
+    story.create(
+        0x1000,
+        CodeKind::JavaScript {
+            function: main,
+            tier: Tier::Optimized,
+        },
+        vec![position],
+        inlinings,
+    );
     story.ticks(1, &[0x1008]);
-    assert_eq!(last_stack(&story.end()), ["function inner:8", "function outer:5", "main:2"]);
+    assert_eq!(
+        last_stack(&story.end()),
+        ["function inner:8", "function outer:5", "main:2"]
+    );
 }
 
 #[test]
@@ -93,13 +117,21 @@ fn a_function_has_one_row_and_one_history_across_tiers() {
     let profile = story.end();
     let report = json(&profile);
     assert_eq!(report["functions"].as_array().unwrap().len(), 1);
-    assert_eq!(report["functions"][0]["tiers"], serde_json::json!({"interpreted": 5, "baseline": 0, "optimized": 5}));
+    assert_eq!(
+        report["functions"][0]["tiers"],
+        serde_json::json!({"interpreted": 5, "baseline": 0, "optimized": 5})
+    );
     assert_eq!(report["deopts"][0]["line"], 2);
 
     let function = profile.leaf(profile.samples[0].stack).function;
-    let history = Selection::all(&profile).history(&profile, function).unwrap();
+    let history = Selection::all(&profile)
+        .history(&profile, function)
+        .unwrap();
     assert!(matches!(history[2].event, HistoryEvent::Deoptimized(_)));
-    assert_eq!(history.iter().map(|entry| entry.samples.sum()).sum::<f64>(), 10.0);
+    assert_eq!(
+        history.iter().map(|entry| entry.samples.sum()).sum::<f64>(),
+        10.0
+    );
     assert_eq!(history[2].samples.sum(), 2.0);
 }
 
@@ -126,14 +158,22 @@ fn the_caller_that_a_frameless_builtin_hides_is_a_marked_estimate() {
     story.ticks(9, &[0x8001, 0x1001]);
     let report = json(&story.end());
     let first = &report["functions"][0];
-    assert_eq!((&first["name"], &first["self"], &first["estimated"]), (&"outer".into(), &10.into(), &9.into()));
+    assert_eq!(
+        (&first["name"], &first["self"], &first["estimated"]),
+        (&"outer".into(), &10.into(), &9.into())
+    );
 }
 
 #[test]
 fn waiting_is_not_cpu_time_and_the_engines_work_has_rows() {
     let mut story = Story::new(SOURCE);
     story.optimized(0x1000, "main", &[]);
-    for (state, number) in [(VmState::Waiting, 50), (VmState::Idle, 20), (VmState::Gc, 3), (VmState::Parser, 2)] {
+    for (state, number) in [
+        (VmState::Waiting, 50),
+        (VmState::Idle, 20),
+        (VmState::Gc, 3),
+        (VmState::Parser, 2),
+    ] {
         story.ticks_in(state, number, &[0x5000, 0x1001]);
     }
     let profile = story.end();
@@ -182,14 +222,23 @@ fn odd_names_missing_source_unknown_lines_and_a_cut_end_cost_nothing_else() {
     );
     let report = json(&profile);
     let first = &report["functions"][0];
-    assert_eq!((&first["name"], &first["file"], &first["line"]), (&"a;b, c\u{1b}".into(), &"/app/gone.js".into(), &3.into()));
+    assert_eq!(
+        (&first["name"], &first["file"], &first["line"]),
+        (&"a;b, c\u{1b}".into(), &"/app/gone.js".into(), &3.into())
+    );
     assert_eq!(report["samples"], 1);
     assert!(report["deopts"].is_null() && report["findings"].is_null());
     let mut text = Vec::new();
     report::text(&profile, &mut text).unwrap();
     let text = String::from_utf8(text).unwrap();
-    assert!(text.contains("cut off") && text.contains("Skipped 1 entry"), "{text}");
-    assert!(text.contains("a;b, c") && !text.contains('\u{1b}'), "{text}");
+    assert!(
+        text.contains("cut off") && text.contains("Skipped 1 entry"),
+        "{text}"
+    );
+    assert!(
+        text.contains("a;b, c") && !text.contains('\u{1b}'),
+        "{text}"
+    );
 }
 
 proptest! {

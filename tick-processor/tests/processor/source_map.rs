@@ -7,7 +7,11 @@ use crate::story::{SCRIPT, Story, last_stack};
 
 fn minified(map: &str) -> Profile {
     let mut story = Story::new("function n(t){return t.w}");
-    story.tell(Event::SourceMap(SourceMap { script: SCRIPT, path: "/app/dist/main.js.map".to_owned(), json: map.to_owned() }));
+    story.tell(Event::SourceMap(SourceMap {
+        script: SCRIPT,
+        path: "/app/dist/main.js.map".to_owned(),
+        json: map.to_owned(),
+    }));
     story.optimized(0x1000, "n", &["return"]);
     story.ticks(1, &[0x1001]);
     story.deopt(0x1000, "return", "wrong map");
@@ -31,9 +35,16 @@ fn names_files_and_lines_are_the_originals() {
 
 #[test]
 fn a_broken_map_costs_only_the_mapping() {
-    for map in ["{", r#"{"version": 3, "sources": [], "names": [], "mappings": "!!"}"#] {
+    for map in [
+        "{",
+        r#"{"version": 3, "sources": [], "names": [], "mappings": "!!"}"#,
+    ] {
         let profile = minified(map);
         assert_eq!(last_stack(&profile), ["n:1"]);
-        assert!(profile.notes[0].contains("source map"), "{:?}", profile.notes);
+        assert!(
+            profile.notes[0].contains("source map"),
+            "{:?}",
+            profile.notes
+        );
     }
 }

@@ -19,11 +19,21 @@ pub(crate) struct Story {
 
 impl Story {
     pub(crate) fn new(source: &str) -> Self {
-        let mut story = Self { processor: TickProcessor::new(), source: source.to_owned(), time: 0, functions: 0 };
+        let mut story = Self {
+            processor: TickProcessor::new(),
+            source: source.to_owned(),
+            time: 0,
+            functions: 0,
+        };
         story.tell(Event::Thread(Box::new(Thread {
             engine: "made up".to_owned(),
             interval: Duration::from_millis(1),
-            recorded: Recorded { ics: true, shapes: true, deopts: true, ..Recorded::default() },
+            recorded: Recorded {
+                ics: true,
+                shapes: true,
+                deopts: true,
+                ..Recorded::default()
+            },
             ..Thread::default()
         })));
         story.tell(Event::Script(Script {
@@ -36,7 +46,11 @@ impl Story {
     }
 
     pub(crate) fn tell(&mut self, event: Event) {
-        self.processor.process(Record { thread: ThreadId(1), time: Time(self.time), event });
+        self.processor.process(Record {
+            thread: ThreadId(1),
+            time: Time(self.time),
+            event,
+        });
     }
 
     pub(crate) fn wait(&mut self, milliseconds: u64) {
@@ -57,7 +71,13 @@ impl Story {
         };
         self.functions += 1;
         let id = FunctionId(self.functions);
-        self.tell(Event::Function(Function { id, name: name.to_owned(), script: Some(SCRIPT), at: Some(at), ..Function::default() }));
+        self.tell(Event::Function(Function {
+            id,
+            name: name.to_owned(),
+            script: Some(SCRIPT),
+            at: Some(at),
+            ..Function::default()
+        }));
         id
     }
 
@@ -68,7 +88,12 @@ impl Story {
             script_offset: self.offset(place),
             inlining: None,
         });
-        self.create(start, CodeKind::JavaScript { function, tier }, positions.collect(), Vec::new());
+        self.create(
+            start,
+            CodeKind::JavaScript { function, tier },
+            positions.collect(),
+            Vec::new(),
+        );
     }
 
     pub(crate) fn optimized(&mut self, start: u64, name: &str, places: &[&str]) {
@@ -77,11 +102,28 @@ impl Story {
     }
 
     pub(crate) fn builtin(&mut self, start: u64, name: &str) {
-        self.create(start, CodeKind::Builtin(name.to_owned()), Vec::new(), Vec::new());
+        self.create(
+            start,
+            CodeKind::Builtin(name.to_owned()),
+            Vec::new(),
+            Vec::new(),
+        );
     }
 
-    pub(crate) fn create(&mut self, start: u64, kind: CodeKind, positions: Vec<SourcePosition>, inlinings: Vec<Inlining>) {
-        self.tell(Event::CodeCreated(CodeCreated { start: Address(start), size: 256, kind, positions, inlinings }));
+    pub(crate) fn create(
+        &mut self,
+        start: u64,
+        kind: CodeKind,
+        positions: Vec<SourcePosition>,
+        inlinings: Vec<Inlining>,
+    ) {
+        self.tell(Event::CodeCreated(CodeCreated {
+            start: Address(start),
+            size: 256,
+            kind,
+            positions,
+            inlinings,
+        }));
     }
 
     pub(crate) fn ticks(&mut self, number: usize, frames: &[u64]) {
@@ -91,18 +133,31 @@ impl Story {
     pub(crate) fn ticks_in(&mut self, state: VmState, number: usize, frames: &[u64]) {
         for _ in 0..number {
             self.wait(1);
-            self.tell(Event::Tick(Tick { state, frames: frames.iter().copied().map(Address).collect(), ..Tick::default() }));
+            self.tell(Event::Tick(Tick {
+                state,
+                frames: frames.iter().copied().map(Address).collect(),
+                ..Tick::default()
+            }));
         }
     }
 
     /// Makes the shapes `id + 1`, `id + 2` and so on, by adding properties to the shape `from`.
-    pub(crate) fn add_properties(&mut self, address: u64, from: u64, id: u64, names: &[&str]) -> u64 {
+    pub(crate) fn add_properties(
+        &mut self,
+        address: u64,
+        from: u64,
+        id: u64,
+        names: &[&str],
+    ) -> u64 {
         names.iter().zip(id + 1..).fold(from, |from, (name, to)| {
             self.tell(Event::ShapeChanged(ShapeChanged {
                 kind: ShapeChange::AddProperty,
                 from: Some(ShapeId(from)),
                 to: Some(ShapeId(to)),
-                site: Some(Site { address: Address(address), at: None }),
+                site: Some(Site {
+                    address: Address(address),
+                    at: None,
+                }),
                 name: (*name).to_owned(),
                 reason: String::new(),
             }));
@@ -113,7 +168,10 @@ impl Story {
     pub(crate) fn megamorphic_load(&mut self, address: u64, key: &str, shapes: &[u64]) {
         for &shape in shapes {
             self.tell(Event::IcChanged(IcChanged {
-                site: Site { address: Address(address), at: None },
+                site: Site {
+                    address: Address(address),
+                    at: None,
+                },
                 kind: IcKind::Load,
                 from: IcState::Polymorphic,
                 to: IcState::Megamorphic,
@@ -146,12 +204,22 @@ impl Story {
 /// The self and total samples of the function with this name.
 pub(crate) fn samples(profile: &Profile, name: &str) -> (f64, f64) {
     let rows = Selection::all(profile).functions(profile);
-    let row = rows.iter().find(|row| &*profile.functions[row.function].name == name);
+    let row = rows
+        .iter()
+        .find(|row| &*profile.functions[row.function].name == name);
     row.map_or((0.0, 0.0), |row| (row.self_weight, row.total))
 }
 
 /// The last sample's stack, innermost first, as `name:line`.
 pub(crate) fn last_stack(profile: &Profile) -> Vec<String> {
     let frames = profile.walk(profile.samples.last().unwrap().stack);
-    frames.map(|frame| format!("{}:{}", profile.functions[frame.function].name, frame.line.unwrap_or(0))).collect()
+    frames
+        .map(|frame| {
+            format!(
+                "{}:{}",
+                profile.functions[frame.function].name,
+                frame.line.unwrap_or(0)
+            )
+        })
+        .collect()
 }

@@ -4,10 +4,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use tickscope_tick_processor::import::Importer;
 use tickscope_tick_processor::report;
 
 use super::filter::FilterArgs;
-use super::open::open;
+use super::open::open_with;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -23,12 +24,20 @@ pub struct Args {
     #[arg(long, conflicts_with = "json")]
     pub markdown: bool,
 
+    /// Print only the tables
+    #[arg(long)]
+    pub no_findings: bool,
+
     #[command(flatten)]
     pub filter: FilterArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let profile = open(&args.files)?;
+    let finish = match args.no_findings {
+        true => Importer::finish_without_findings,
+        false => Importer::finish,
+    };
+    let profile = open_with(&args.files, finish)?;
     let filter = args.filter.resolve(&profile)?;
     let write = match (args.json, args.markdown) {
         (true, _) => report::json,

@@ -50,6 +50,13 @@ pub(super) struct Input {
 
 /// Reads files, folders of files and standard input as one profile.
 pub fn open(paths: &[PathBuf]) -> anyhow::Result<Profile> {
+    open_with(paths, Importer::finish)
+}
+
+pub(super) fn open_with(
+    paths: &[PathBuf],
+    finish: fn(Importer) -> Profile,
+) -> anyhow::Result<Profile> {
     let inputs = list(paths)?;
     let sizes = inputs.iter().map(|input| {
         let metadata = fs::metadata(&input.path).ok();
@@ -71,7 +78,7 @@ pub fn open(paths: &[PathBuf]) -> anyhow::Result<Profile> {
         let folders: Vec<_> = paths.iter().map(|path| shown(path)).collect();
         bail!("there is no profile in {}", folders.join(" or "));
     }
-    let mut profile = importer.finish();
+    let mut profile = finish(importer);
     if !passed_over.is_empty() {
         let names = passed_over.join(", ");
         let note = format!("These files are not profiles, and were passed over: {names}.");

@@ -9,15 +9,23 @@ use super::{Project, Report, fixture};
 /// Profiles a fixture under a name that every runtime takes for CommonJS.
 fn profile(project: &Project, name: &str, options: &[&str]) -> (String, Report) {
     let script = format!("{name}.cjs");
-    project.write(&script, fs::read(fixture(&format!("cases/{name}.js"))).unwrap());
+    project.write(
+        &script,
+        fs::read(fixture(&format!("cases/{name}.js"))).unwrap(),
+    );
     let (outcome, report) = project.profile(options, &script);
     (outcome.stdout, report)
 }
 
 fn check(project: &Project, name: &str) -> Report {
-    let cases: Vec<Value> = serde_json::from_slice(&fs::read(fixture("cases/cases.json")).unwrap()).unwrap();
+    let cases: Vec<Value> =
+        serde_json::from_slice(&fs::read(fixture("cases/cases.json")).unwrap()).unwrap();
     let case = cases.iter().find(|case| case["name"] == name).unwrap();
-    let options: &[&str] = if case["heap"] == true { &["--heap"] } else { &[] };
+    let options: &[&str] = if case["heap"] == true {
+        &["--heap"]
+    } else {
+        &[]
+    };
     let (checksum, slow) = profile(project, name, options);
     let findings = &slow.0["findings"];
     for key in ["kind", "function", "line"] {
@@ -27,7 +35,11 @@ fn check(project: &Project, name: &str) -> Report {
     }
     let (fixed_checksum, fixed) = profile(project, &format!("{name}.fixed"), options);
     assert!(checksum.starts_with("checksum") && checksum == fixed_checksum);
-    assert!(fixed.list("findings").is_empty(), "{:#}", fixed.0["findings"]);
+    assert!(
+        fixed.list("findings").is_empty(),
+        "{:#}",
+        fixed.0["findings"]
+    );
     slow
 }
 
@@ -41,18 +53,33 @@ macro_rules! cases {
     )*};
 }
 
-cases!(billing, cart, counters, ledger, locales, particles, requests, sensors, sessions, stock, template, terrain, tickets);
+cases!(
+    billing, cart, counters, ledger, locales, particles, requests, sensors, sessions, stock,
+    template, terrain, tickets
+);
 
 on!(all, events_blames_the_function_that_the_lookup_hides);
 fn events_blames_the_function_that_the_lookup_hides(project: &Project) {
     let report = check(project, "events");
-    assert_eq!(report.list("functions")[0]["name"], "totalWeight", "{}", report.top());
+    assert_eq!(
+        report.list("functions")[0]["name"],
+        "totalWeight",
+        "{}",
+        report.top()
+    );
     let ic = &report.list("ics")[0];
-    assert!(ic["state"] == "megamorphic" && ic["property"] == "weight" && ic["line"] == 22, "{ic}");
+    assert!(
+        ic["state"] == "megamorphic" && ic["property"] == "weight" && ic["line"] == 22,
+        "{ic}"
+    );
 }
 
 on!(all, a_healthy_program_has_no_finding);
 fn a_healthy_program_has_no_finding(project: &Project) {
     let (_, report) = profile(project, "primes", &[]);
-    assert!(report.list("findings").is_empty(), "{:#}", report.0["findings"]);
+    assert!(
+        report.list("findings").is_empty(),
+        "{:#}",
+        report.0["findings"]
+    );
 }
