@@ -41,7 +41,7 @@ export function run(bench) {
  * @param {number} count
  */
 function expectSamples(report, count) {
-  if (!report.includes(` ${count} samples`)) throw new Error(`it did not find ${count} samples`);
+  if (!new RegExp(`^${count} samples`, 'm').test(report)) throw new Error(`it did not find ${count} samples`);
 }
 
 /**
