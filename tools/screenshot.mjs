@@ -5,7 +5,8 @@
 //
 // The README's picture is made so, in fixtures/cases:
 //
-//   node ../../tools/screenshot.mjs --size 104x27 -- tickscope --prof node cart.js >../../docs/ui.svg
+//   node ../../tools/screenshot.mjs --size 104x27 -- \
+//     tickscope --prof -o "$(mktemp -d)/cart.ticks" node cart.js >../../docs/ui.svg
 
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
