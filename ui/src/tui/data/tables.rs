@@ -135,16 +135,15 @@ pub(super) fn functions(
 
 pub(super) fn deopts(profile: &Profile, selection: &Selection) -> Rows<DeoptRow> {
     let name = |row: &DeoptRow| &profile.functions[row.site.function].name;
-    Rows::new(
-        selection.deopts(profile).unwrap_or_default(),
-        "Unopt.",
-        |row| {
-            (
-                Some(row.site),
-                format!("{} {}", words(profile, row.site.function), row.reason),
-            )
-        },
-    )
+    let mut rows = selection.deopts(profile).unwrap_or_default();
+    let is_foreign = |row: &DeoptRow| !profile.is_own(row.site.function);
+    rows.sort_by(|a, b| (b.cost.total_cmp(&a.cost)).then(is_foreign(a).cmp(&is_foreign(b))));
+    Rows::new(rows, "Unopt.", |row| {
+        (
+            Some(row.site),
+            format!("{} {}", words(profile, row.site.function), row.reason),
+        )
+    })
     .sortable("Count", |a, b| b.count.cmp(&a.count))
     .sortable("Reason", |a, b| a.reason.cmp(&b.reason))
     .sortable("Function", |a, b| name(a).cmp(name(b)))
@@ -158,10 +157,17 @@ pub(super) fn ics(profile: &Profile, selection: &Selection) -> Rows<IcRow> {
     let ic = |row: &IcRow| &sites[row.index];
     let name = |row: &IcRow| &profile.functions[ic(row).site.function].name;
     let mut rows = selection.ics(profile).unwrap_or_default();
-    // A hot site is of interest in any state, and the runtime's hundreds of cold ones in none.
+    // On a hot line a quiet site matters only if no other explains the time. The runtime's
+    // hundreds of cold sites never do.
+    let line = |row: &IcRow| (ic(row).site.function, ic(row).site.line);
+    let notable = rows.iter().filter(|row| is_notable(ic(row)));
+    let explained: FxHashSet<_> = notable.map(line).collect();
     rows.retain(|row| {
-        let is_ours = !is_runtime(profile, ic(row).site.function);
-        selection.percent(row.cost) >= 1.0 || (is_ours && is_notable(ic(row)))
+        let is_hot = selection.percent(row.cost) >= 1.0;
+        match is_notable(ic(row)) {
+            true => is_hot || !is_runtime(profile, ic(row).site.function),
+            false => is_hot && !explained.contains(&line(row)),
+        }
     });
     Rows::new(rows, "Line", |row| {
         let IcSite {

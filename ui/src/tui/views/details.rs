@@ -120,19 +120,6 @@ pub(super) fn of_current(app: &App, width: u16) -> (String, Vec<Row<'_>>) {
         let number = listing.line_at(app.source_row(&listing));
         rows.push(Row::title("This line"));
         rows.extend(line(app, &listing, number, width));
-        let sites = profile.ics.as_deref().unwrap_or_default();
-        for &index in listing
-            .marked
-            .get(&number)
-            .iter()
-            .flat_map(|margin| margin.ics.iter().take(8))
-        {
-            rows.push(Row::plain(span(
-                format!("Shapes at {}", ics::access(&sites[index])),
-                theme::HEADING,
-            )));
-            rows.extend(shapes(profile, &sites[index].shapes));
-        }
     }
     rows.extend(function(app, site.function, width));
     (profile.functions[site.function].name.to_string(), rows)
@@ -328,7 +315,7 @@ fn shapes<'a>(profile: &'a Profile, shapes: &[ShapeId]) -> Vec<Row<'a>> {
     rows
 }
 
-/// The findings, inline caches and deopts on one line of source.
+/// The findings, inline caches, deopts and shapes on one line of source.
 pub(super) fn line<'a>(app: &'a App, listing: &Listing, number: u32, width: u16) -> Vec<Row<'a>> {
     let profile = &app.shown().profile;
     let is_here = |site: &Site| {
@@ -369,6 +356,20 @@ pub(super) fn line<'a>(app: &'a App, listing: &Listing, number: u32, width: u16)
                 format!(" {}", glossary::short_reason(reason)).into(),
             ])
         }));
+    }
+    let sites = profile.ics.as_deref().unwrap_or_default();
+    let ics = listing
+        .marked
+        .get(&number)
+        .map_or(&[][..], |margin| &margin.ics);
+    for alike in ics
+        .chunk_by(|&a, &b| sites[a].shapes == sites[b].shapes)
+        .take(8)
+    {
+        let ic = &sites[alike[0]];
+        let title = format!("Shapes at {}", ics::access(ic));
+        rows.push(Row::plain(span(title, theme::HEADING)));
+        rows.extend(shapes(profile, &ic.shapes));
     }
     if rows.is_empty() {
         rows.push(Row::plain(faint(

@@ -62,7 +62,13 @@ pub(super) fn site_at(app: &App, position: usize) -> Option<&IcSite> {
 /// The operation, written as it is in JavaScript.
 pub(super) fn access(ic: &IcSite) -> String {
     let property = ic.property.as_deref().unwrap_or("…");
-    let key = if ic.many_keys { "…" } else { property };
+    // An index is only the one that happened to come first.
+    let is_index = property.parse::<f64>().is_ok();
+    let key = if ic.many_keys || is_index {
+        "…"
+    } else {
+        property
+    };
     match ic.access {
         Access::Load => format!(".{property}"),
         Access::Store => format!(".{property} ="),

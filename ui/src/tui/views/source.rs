@@ -52,7 +52,7 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
     }
 
     let row = app.source_row(&listing);
-    let height = (area.height / 3).min(8);
+    let height = (area.height / 3).min(14);
     let mut notes = take_bottom(&mut area, height);
     if app.source.bytecode {
         let width = area.width * 2 / 5;

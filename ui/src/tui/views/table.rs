@@ -73,6 +73,12 @@ pub(super) struct Grid<const N: usize>([Option<(Column, Rect)>; N]);
 
 impl<const N: usize> Grid<N> {
     pub(super) fn new(area: Rect, columns: [Column; N]) -> Self {
+        // Columns any further apart lose the eye between them.
+        const WIDEST: u16 = 140;
+        let area = Rect {
+            width: area.width.min(WIDEST),
+            ..area
+        };
         let fits = |column: &Column| column.from_width <= area.width;
         let widths = columns.into_iter().filter(fits).map(|column| column.width);
         let areas = Layout::horizontal(widths).spacing(1).split(area);

@@ -113,7 +113,12 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
     }
     let grid = Grid::new(area, hot_columns(shown));
     grid.header(canvas, app, take_top(&mut area, 1));
-    for (row, function) in area.rows().zip(&shown.functions.rows) {
+    let hot = shown
+        .functions
+        .rows
+        .iter()
+        .take_while(|row| row.self_weight > 0.0);
+    for (row, function) in area.rows().zip(hot) {
         grid.row(canvas, row, hot_row(shown, function));
     }
 }
