@@ -131,7 +131,9 @@ pub(crate) fn work(name: &str) -> Work {
         ("DefineKeyedOwnIC", Access::KeyedStore),
         ("StoreFastElementIC", Access::KeyedStore),
     ];
-    match CACHES.iter().find(|cache| name.starts_with(cache.0)) {
+    let is_cache =
+        |cache: &&(&str, Access)| name.starts_with(cache.0) && !name.contains("Dictionary");
+    match CACHES.iter().find(is_cache) {
         Some(&(_, access)) => Work::Cache {
             access,
             megamorphic: name.contains("Megamorphic"),

@@ -125,8 +125,16 @@ fn non_number_in_array(context: &Context, payer: Site) -> Option<Site> {
 fn missing_doubles(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
     let ic = context.ics_in(function).iter().find(|ic| {
         let has = |wanted| arrays::kinds(context, ic).any(|kind| kind == wanted);
+        // A value that is tested rather than calculated with may well be missing.
+        let expects_holes = || {
+            let code = context.code(ic.site);
+            !syntax::calculates(code.statement())
+                || code.after().contains("||")
+                || code.after().contains("??")
+        };
         let misses = (ic.out_of_bounds && has(ElementsKind::PackedDouble))
-            || (has(ElementsKind::HoleyDouble) && (ic.updates > 1 || ic.out_of_bounds));
+            || (has(ElementsKind::HoleyDouble)
+                && (ic.updates > 1 || ic.out_of_bounds || expects_holes()));
         ic.access == Access::KeyedLoad && misses
     })?;
     let mut draft = arrays::missing(context, ic);

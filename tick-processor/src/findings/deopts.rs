@@ -91,6 +91,10 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     }
 }
 
+fn is_change_of_type(deopt: &Deopt) -> bool {
+    MEANINGS[0].0.iter().any(|word| deopt.reason.contains(word))
+}
+
 fn most_in_one_thread(deopts: &[&Deopt]) -> usize {
     // Reaching new code is how most functions warm up, so it takes more of that to be a loop.
     let weight = |deopt: &Deopt| {
@@ -105,7 +109,7 @@ fn most_in_one_thread(deopts: &[&Deopt]) -> usize {
 }
 
 /// For each loop, the samples after its first deopt in which its function, or one that it was
-/// inlined into, was compiling or ran below its best tier.
+/// inlined into, was compiling, ran unoptimised, or ran a line whose types had widened.
 fn slow_samples(
     context: &Context,
     loops: &BTreeMap<FunctionId, Vec<&Deopt>>,
@@ -122,12 +126,29 @@ fn slow_samples(
             victims.entry(victim).or_insert((function, deopts[0].time));
         }
     }
+    // A line whose operands changed type is compiled again as slower code that takes them all.
+    let mut widened: FxHashMap<(FunctionId, Option<u32>), Nanos> = FxHashMap::default();
+    for deopt in loops
+        .values()
+        .flatten()
+        .filter(|deopt| is_change_of_type(deopt))
+    {
+        widened
+            .entry((deopt.site.function, deopt.site.line))
+            .or_insert(deopt.time);
+    }
+    let is_widened = |site: Site, time| {
+        widened
+            .get(&(site.function, site.line))
+            .is_some_and(|&since| time > since)
+    };
     let mut payers: FxHashMap<FunctionId, Vec<(Site, Weight)>> = FxHashMap::default();
     for sample in &context.profile.samples {
         if let Some(spot) = context.costs.spot_of(sample)
             && let Some(&(function, since)) = victims.get(&spot.site.function)
             && sample.time >= since
             && (spot.awaits_optimizer()
+                || (spot.doing != Doing::Library && is_widened(spot.site, sample.time))
                 || matches!(spot.doing, Doing::Compiling | Doing::Helper(Work::Tiering)))
         {
             payers
@@ -193,10 +214,11 @@ fn deopt_loop(context: &Context, deopts: &[&Deopt], payers: Vec<(Site, Weight)>)
         4,
     );
     draft.evidence.push(format!("It happened at {lines}."));
-    draft.evidence.push(
-        "The cost is the time spent in unoptimised code and in compiling after the first of them."
-            .to_owned(),
-    );
+    draft.estimated = deopts.iter().any(|deopt| is_change_of_type(deopt));
+    draft.evidence.push(match draft.estimated {
+true => "The cost is the time in unoptimised code, and on those lines afterwards, whose new code must handle every type that they have met. A fix saves part of it.",
+false => "The cost is the time in unoptimised code and in compiling after the first of them.",
+}.to_owned());
     draft.payers = payers;
     context
         .is_at_least(draft.cost(), LEAST_SHARE)

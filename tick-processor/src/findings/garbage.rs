@@ -21,6 +21,15 @@ const LEAST_ALLOCATION_RATE: f64 = 0.15;
 /// If the lines that plainly allocate are a smaller part of the suspects, the garbage is numbers.
 const LEAST_PLAIN_SHARE: f64 = 0.15;
 
+const LEAST_CHURNED_BYTES: f64 = 100e6;
+/// Fewer samples than this are a program setting itself up.
+const FEWEST_CHURN_SAMPLES: Weight = 50.0;
+/// Collections that find nothing alive are so cheap that ordinary programs have thousands.
+const LEAST_SHARE_OF_BRIEF_COLLECTIONS: f64 = 0.25;
+
+/// What a line makes when only its samples in the allocator show that it makes anything.
+const UNSEEN: &str = "values";
+
 /// What the heap's size went through.
 #[derive(Default)]
 struct Turnover {
@@ -70,13 +79,18 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
         return;
     }
     let allocating = allocating_lines(context);
-    let plain: Weight = allocating.iter().map(|line| line.suspicion).sum();
+    let plain: Weight = allocating
+        .iter()
+        .filter(|line| line.what != UNSEEN)
+        .map(|line| line.suspicion)
+        .sum();
     let suspicion: Weight = costs.spots.iter().map(suspicion).sum();
     let boxed = (plain < LEAST_PLAIN_SHARE * suspicion)
         .then(|| boxed_numbers(context, burden))
         .flatten();
     // A heap that keeps what it is given is being built, not churned.
-    let is_churned = turnover.is_none_or(|turnover| turnover.allocated >= 2.5 * turnover.kept);
+    let is_churned = turnover
+        .is_none_or(|turnover| turnover.allocated >= LEAST_CHURNED_BYTES.max(2.5 * turnover.kept));
     let found = match boxed {
         Some(draft) => vec![draft],
         None if is_churned || allocates_outside_heap(&allocating, costs.gc) => {
@@ -84,9 +98,16 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
         }
         None => Vec::new(),
     };
+    let collections = context.profile.gc.as_ref().map_or(0, Vec::len);
+    let are_brief = costs.gc < collections as f64;
     for mut draft in found {
+        let is_churn = draft.kind == FindingKind::AllocationChurn;
+        let least_share = match is_churn && are_brief {
+            true => LEAST_SHARE_OF_BRIEF_COLLECTIONS,
+            false => LEAST_CHURN_SHARE,
+        };
         draft.evidence.insert(0, fact.clone());
-        if context.is_at_least(draft.cost(), LEAST_CHURN_SHARE) {
+        if draft.cost() >= FEWEST_CHURN_SAMPLES && context.is_at_least(draft.cost(), least_share) {
             drafts.push(draft);
         }
     }
@@ -198,7 +219,7 @@ pub(super) fn allocating_lines(context: &Context) -> Vec<AllocatingLine> {
             .iter()
             .any(|spot| spot.doing == Doing::Helper(Work::Allocation));
         let code = context.code(site);
-        let Some(what) = syntax::allocation(code.statement()).or(in_allocator.then_some("objects"))
+        let Some(what) = syntax::allocation(code.statement()).or(in_allocator.then_some(UNSEEN))
         else {
             continue;
         };

@@ -120,9 +120,9 @@ fn diagnose(context: &Context, access: &SlowAccess) -> Draft {
         .or_else(|| extended(context, site, &layouts, &opening))
         .or_else(|| arrays::mixed_kinds(context, access))
         .unwrap_or_else(|| different(context, site, &layouts, &opening));
-    let known = layouts
-        .iter()
-        .filter(|layout| layout.constructor.is_some() || !layout.steps.is_empty());
+    let known = layouts.iter().filter(|layout| {
+        layout.constructor.is_some_and(|name| name != "Array") || !layout.steps.is_empty()
+    });
     let examples = list(known.map(Layout::text), 3);
     if !examples.is_empty() {
         draft

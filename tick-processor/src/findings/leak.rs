@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::{Context, quoted};
 use super::{Draft, costs, garbage, heaviest, syntax};
@@ -24,7 +24,6 @@ struct Hoard<'a> {
     /// Each site with its live bytes.
     sites: Vec<(Site, f64)>,
     holder: Option<&'a str>,
-    callers: Vec<FunctionId>,
 }
 
 impl Hoard<'_> {
@@ -34,11 +33,16 @@ impl Hoard<'_> {
 }
 
 pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
-    match &context.profile.allocations {
-        Some(allocations) if allocations.iter().any(|allocation| allocation.live > 0) => {
-            drafts.extend(sampled(context, allocations))
-        }
-        _ => drafts.extend(unsampled(context)),
+    let allocations = context.profile.allocations.as_deref().unwrap_or_default();
+    // Some engines tell nothing of what lives, and a collection at exit can clear the evidence.
+    let live: f64 = allocations
+        .iter()
+        .map(|allocation| allocation.live as f64)
+        .sum();
+    if live >= SMALLEST_SAMPLED_LEAK {
+        drafts.extend(sampled(context, allocations));
+    } else {
+        drafts.extend(unsampled(context));
     }
 }
 
@@ -69,54 +73,59 @@ fn hoards<'a>(
     context: &Context,
     allocations: &'a [Allocation],
 ) -> FxHashMap<FunctionId, Hoard<'a>> {
-    let profile = context.profile;
+    let inlined = inlined_allocators(context);
     let mut hoards: FxHashMap<FunctionId, Hoard> = FxHashMap::default();
     for allocation in allocations {
-        let mut frames = profile
-            .walk(allocation.stack)
-            .filter(|frame| !context.is_runtime(frame.function));
-        let Some(frame) = frames.next() else { continue };
-        let hoard = hoards.entry(frame.function).or_default();
+        let mut frames = context.profile.walk(allocation.stack);
+        let Some(frame) = frames.find(|frame| !context.is_runtime(frame.function)) else {
+            continue;
+        };
+        let function = inlined
+            .get(&frame.function)
+            .filter(|_| frame.line.is_none());
+        let hoard = hoards
+            .entry(*function.unwrap_or(&frame.function))
+            .or_default();
         for (&time, &bytes) in &allocation.survivors {
             *hoard.survivors.entry(time).or_default() += bytes as f64;
         }
         if allocation.live > 0 {
             hoard.sites.push((frame.site(), allocation.live as f64));
             hoard.holder = hoard.holder.or(allocation.holder.as_deref());
-            hoard.callers.extend(
-                frames
-                    .filter(|_| frame.line.is_none())
-                    .take(3)
-                    .map(|frame| frame.function),
-            );
-        }
-    }
-    // V8 counts an inlined function's allocations as its caller's. The sign is that the caller
-    // takes over as the function stops.
-    let mut functions: Vec<_> = hoards.keys().copied().collect();
-    functions.sort();
-    for function in functions {
-        let callers = hoards
-            .get_mut(&function)
-            .map(|hoard| std::mem::take(&mut hoard.callers))
-            .unwrap_or_default();
-        for caller in callers.into_iter().filter(|&caller| caller != function) {
-            let Some((callee, outer)) = hoards.get(&function).zip(hoards.get(&caller)) else {
-                continue;
-            };
-            let stopped = callee.survivors.keys().next_back().copied().unwrap_or(0);
-            let later: f64 = outer.survivors.range(stopped..).map(|born| born.1).sum();
-            if later > 0.8 * outer.live()
-                && let Some(outer) = hoards.remove(&caller)
-            {
-                let hoard = hoards.entry(function).or_default();
-                for (time, bytes) in outer.survivors {
-                    *hoard.survivors.entry(time).or_default() += bytes;
-                }
-            }
         }
     }
     hoards
+}
+
+/// V8's heap profiler counts an inlined function's allocations as its host's. This gives each host
+/// the inlined function that does most of its allocating, by the ticks on lines that allocate.
+fn inlined_allocators(context: &Context) -> FxHashMap<FunctionId, FunctionId> {
+    let profile = context.profile;
+    let allocating: FxHashSet<Site> = garbage::allocating_lines(context)
+        .iter()
+        .map(|line| line.site)
+        .collect();
+    let mut by_host: FxHashMap<FunctionId, Vec<(FunctionId, Weight)>> = FxHashMap::default();
+    for sample in &profile.samples {
+        let mut frames = profile
+            .walk(sample.stack)
+            .filter(|frame| frame.tier.is_some())
+            .peekable();
+        if let Some(&frame) = frames
+            .peek()
+            .filter(|frame| allocating.contains(&frame.site()))
+            && let Some(host) = frames.find(|frame| !frame.inlined)
+        {
+            by_host
+                .entry(host.function)
+                .or_default()
+                .push((frame.function, sample.weight));
+        }
+    }
+    by_host
+        .into_iter()
+        .filter_map(|(host, ticks)| Some((host, heaviest(ticks)?.0)))
+        .collect()
 }
 
 /// A cache that is bounded keeps only what is recent, and a table that is built only what is old.
@@ -208,10 +217,9 @@ fn unsampled(context: &Context) -> Option<Draft> {
         "The heap grew all through the run, and no full collection brought it back down."
             .to_owned(),
     );
-    draft.evidence.push(
-        "The line is an estimate from what ran around the collections; `--heap` measures it."
-            .to_owned(),
-    );
+    draft
+        .evidence
+        .push("The line is an estimate from what ran around the collections.".to_owned());
     draft.indirect = context.costs.gc;
     draft.estimated = true;
     Some(draft)

@@ -128,9 +128,9 @@ fn matters(context: &Context, draft: &Draft) -> bool {
 fn finish(context: &Context, mut draft: Draft) -> Finding {
     let cost = draft.cost().round().min(context.costs.total);
     let lines = dearest_lines(&draft.payers);
-    if lines.len() > 1 {
-        let named = lines
-            .iter()
+    let notable = || lines.iter().filter(|line| line.1 >= cost / 50.0);
+    if notable().count() > 1 {
+        let named = notable()
             .map(|&(site, part)| format!("{} in {}", context.percent(part), context.name(site)));
         draft
             .evidence

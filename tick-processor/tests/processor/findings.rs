@@ -148,8 +148,10 @@ fn deopts_matter_only_by_the_time_that_they_cost() {
         }
         found(&story.end())
     };
-    assert_eq!(run("not a Smi", 20), ["deopt-loop main.js:8 200"]);
-    assert!(run("not a Smi", 1).is_empty());
+    assert_eq!(run("wrong map", 20), ["deopt-loop main.js:8 200"]);
+    // After a change of type, the line's optimised code is slower too.
+    assert_eq!(run("not a Smi", 20), ["deopt-loop main.js:8 470"]);
+    assert!(run("wrong map", 1).is_empty());
     assert!(run("exit from OSR'd inner loop", 20).is_empty());
 }
 

@@ -215,7 +215,7 @@ fn a_very_deep_stack_counts_once() {
 fn odd_names_missing_source_unknown_lines_and_a_cut_end_cost_nothing_else() {
     let profile = read_log(
         "v8-version,11,3,244,8,-node.33,0\n\
-         code-creation,JS,10,100,0x1000,64,a;b, c\\x1b /app/gone.js:3:9,0x900,~\n\
+         code-creation,JS,10,100,0x1000,64,a;b, c\x1b /app/gone.js:3:9,0x900,~\n\
          line-from-the-future,1,2\n\
          tick,0x1004,2000,0,0x0,0\n\
          tick,0x1004,30",
