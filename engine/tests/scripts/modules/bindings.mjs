@@ -12,3 +12,9 @@ print(Object.keys(counter), counter.self === counter); // expect: count,default,
 print(early, tooEarly); // expect: hoisted ReferenceError
 try { count = 5; } catch (error) { print(error.name); } // expect: TypeError
 print(Reflect.set(counter, "count", 5), this); // expect: false undefined
+
+// What no other module or function can see stays in the frame.
+try { early + total; } catch (error) { print(error.name, unset); } // expect: ReferenceError undefined
+let total = 0;
+for (var unset = 0; unset < 4; unset++) total += await unset;
+print(total); // expect: 6

@@ -349,6 +349,7 @@ impl<'a> Converter<'a> {
         let key = self.key(&method.key);
         let function = self.function(&method.value, FunctionKind::Method, span, &aliases);
         self.name_method(function, kind, key);
+        self.infer_computed_name(function, &method.key);
         ClassMember::Method {
             kind,
             is_static: method.r#static,

@@ -11,6 +11,7 @@ use crate::scope::{ArgumentsUse, Time, Usage};
 
 /// An inferred name keeps this many names of a path such as `a.b.c`.
 const INFERRED_NAME_PARTS: usize = 4;
+const LONGEST_INFERRED_KEY: usize = 60;
 
 /// A function that is being converted.
 pub(super) struct Context {
@@ -348,6 +349,21 @@ impl<'a> Converter<'a> {
             PropertyKind::Setter => self.name(format!("set {}", self.text(name))),
             _ => name,
         };
+    }
+
+    /// A function that gets its name only at run time is known to profiles as `[Symbol.iterator]`.
+    pub(super) fn infer_computed_name(
+        &mut self,
+        function: Id<Function>,
+        key: &js::PropertyKey<'a>,
+    ) {
+        let text = key.span().source_text(&self.source.text);
+        if self.scopes.ast[function].name == Name::EMPTY
+            && text.len() <= LONGEST_INFERRED_KEY
+            && !text.contains(['\n', '\r'])
+        {
+            self.scopes.ast[function].inferred_name = self.name(format!("[{text}]"));
+        }
     }
 
     /// As in V8, `A.prototype.b = function () {}` is known to profiles as `A.b`.

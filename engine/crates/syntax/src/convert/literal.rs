@@ -226,6 +226,7 @@ impl<'a> Converter<'a> {
                 &[(name, home)],
             );
             self.name_method(function, kind, key);
+            self.infer_computed_name(function, &property.key);
             let value = Expr {
                 kind: ExprKind::Function(function),
                 position: property.key.span().start,
@@ -242,6 +243,8 @@ impl<'a> Converter<'a> {
                 };
             }
             self.name_anonymous(value, name);
+        } else if let Some(function) = self.scopes.ast.anonymous_function(value) {
+            self.infer_computed_name(function, &property.key);
         }
         Property { kind, key, value }
     }

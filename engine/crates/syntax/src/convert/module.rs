@@ -283,7 +283,7 @@ impl<'a> Converter<'a> {
             };
             module.exports.push(Export { name, source });
         }
-        self.scopes.capture_module_variables();
+
         self.scopes.ast.module = Some(module);
     }
 }

@@ -4,6 +4,7 @@
 //! declarations are known, [`resolve`] replays the log and decides where each variable lives.
 
 mod declare;
+mod module;
 mod outer;
 mod resolve;
 

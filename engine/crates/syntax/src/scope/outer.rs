@@ -37,17 +37,4 @@ impl Scopes {
             }
         }
     }
-
-    /// Makes the variables of the current scope, a module's, cells that the root function captures.
-    pub(crate) fn capture_module_variables(&mut self) {
-        let owned = std::mem::take(&mut self.facts_mut(self.current()).variables);
-        let (hidden, variables) = owned
-            .into_iter()
-            .partition::<Vec<_>, _>(|&it| self.ast[it].kind == VariableKind::This);
-        self.facts_mut(self.current()).variables = hidden;
-        for &variable in &variables {
-            self.ast[variable].in_cell = true;
-        }
-        self.functions[0].captures = variables;
-    }
 }

@@ -64,6 +64,7 @@ impl Scopes {
         for (function, uses) in std::mem::take(&mut self.sloppy_arguments) {
             self.choose_arguments(function, &uses, &last_use);
         }
+        self.capture_module_variables(&first_capture);
         self.choose_storage(&first_capture);
         self.store_lists();
         self.ast.replace_pending(&resolved);

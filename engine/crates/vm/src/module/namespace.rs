@@ -52,6 +52,7 @@ impl Module {
             "Module"
         });
         namespace.put(vm, WellKnown::ToStringTag, tag, Attributes::FROZEN);
+        namespace.restrict(vm, None);
         // Stored first, because a namespace can be one of its own exports.
         holder.set_value((*namespace).into());
         for name in self.exported_names(vm) {
