@@ -18,7 +18,7 @@ print(Function("a", `switch (a) { ${range(3000, (i) => `case ${i * i}: return ${
 for (const [open, close] of [["(", ")"], ["[", "]"], ["!", ""], ["a=>", ""], ["{", "}"], ["`${", "}`"]]) {
   const nest = (depth) => open.repeat(depth) + "0" + close.repeat(depth);
   eval(nest(500));
-  for (const depth of [5000, 1000000]) {
+  for (const depth of [50000, 1000000]) {
     try { eval(nest(depth)); print("accepted", open); } catch (error) { if (!(error instanceof RangeError)) print(error); }
   }
 }
