@@ -1,0 +1,5 @@
+mod embedding;
+mod generated;
+mod optimizing;
+mod profiling;
+mod recorded;
