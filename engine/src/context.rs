@@ -22,12 +22,18 @@ static CALL_RUST: Native = Native::method("Rust function", 0, call_rust);
 fn call_rust(vm: &mut Vm, args: &Args<'_>) -> JsResult {
     let index = args.callee.capture(vm, 0).to_length(vm)? as usize;
     let function = vm.extension::<RustFunctions>().0[index].clone();
-    let arguments: Vec<Value> = args.values.iter().map(|&value| Value::export(vm, value)).collect();
+    let arguments: Vec<Value> = args
+        .values
+        .iter()
+        .map(|&value| Value::export(vm, value))
+        .collect();
     let result = function(&mut Context { vm }, &arguments);
     if vm.termination().is_some() {
         return Err(tickscope_vm::Thrown);
     }
-    result.and_then(|value| value.import(vm)).map_err(|error| error.throw(vm))
+    result
+        .and_then(|value| value.import(vm))
+        .map_err(|error| error.throw(vm))
 }
 
 impl Context<'_> {
@@ -58,12 +64,19 @@ impl Context<'_> {
     /// `object[key] = value`, as strict code does it.
     pub fn set(&mut self, object: &Value, key: &str, value: &Value) -> Result<(), Error> {
         let (object, value) = (object.import(self.vm)?, value.import(self.vm)?);
-        let result = object.to_object(self.vm).and_then(|object| object.set(self.vm, key, value));
+        let result = object
+            .to_object(self.vm)
+            .and_then(|object| object.set(self.vm, key, value));
         result.map_err(|thrown| Error::pending(self.vm, thrown))
     }
 
     /// `function.call(this, ...arguments)`
-    pub fn call(&mut self, function: &Value, this: &Value, arguments: &[Value]) -> Result<Value, Error> {
+    pub fn call(
+        &mut self,
+        function: &Value,
+        this: &Value,
+        arguments: &[Value],
+    ) -> Result<Value, Error> {
         let values = List::new(&mut self.vm.heap);
         for argument in arguments {
             let value = argument.import(self.vm)?;
@@ -75,7 +88,10 @@ impl Context<'_> {
     }
 
     /// A function that scripts can call. An engine that still holds one cannot be saved.
-    pub fn function(&mut self, function: impl Fn(&mut Context<'_>, &[Value]) -> Result<Value, Error> + 'static) -> Value {
+    pub fn function(
+        &mut self,
+        function: impl Fn(&mut Context<'_>, &[Value]) -> Result<Value, Error> + 'static,
+    ) -> Value {
         let functions = &mut self.vm.extension::<RustFunctions>().0;
         let index = functions.len();
         functions.push(Rc::new(function));

@@ -30,9 +30,21 @@ impl Error {
     /// Takes the VM's exception. A termination stays pending, so that no outer script goes on.
     pub(crate) fn pending(vm: &mut Vm, thrown: Thrown) -> Self {
         let described = vm.catch(thrown).and_then(|value| {
-            let stack = vm.attempt(|vm| if value.is_object() { value.get(vm, "stack") } else { Ok(value) })?;
-            let text = stack.ok().and_then(|stack| stack.as_string()).map_or_else(|| value.describe(), |text| text.to_string());
-            Ok(Self::Exception { value: Value::export(vm, value), text })
+            let stack = vm.attempt(|vm| {
+                if value.is_object() {
+                    value.get(vm, "stack")
+                } else {
+                    Ok(value)
+                }
+            })?;
+            let text = stack
+                .ok()
+                .and_then(|stack| stack.as_string())
+                .map_or_else(|| value.describe(), |text| text.to_string());
+            Ok(Self::Exception {
+                value: Value::export(vm, value),
+                text,
+            })
         });
         described.unwrap_or_else(|Thrown| match vm.termination() {
             Some(Termination::HeapLimit) => Self::HeapLimit,

@@ -1,13 +1,33 @@
-//! tickscope's JavaScript engine: the VM, joined with its compiler and standard library.
+//! tickscope's JavaScript engine, as a library.
+//!
+//! ```
+//! use tickscope_engine::{Engine, Options, Value};
+//!
+//! let mut engine = Engine::new(Options::default(), &[])?;
+//! assert_eq!(engine.evaluate("[1, 2, 3].join('+')")?, Value::from("1+2+3"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Engine::run`] gives a [`Context`], which calls JavaScript and makes Rust functions for it to
+//! call. Scripts reach nothing outside the engine except through those.
 
 #![forbid(unsafe_code)]
+
+mod context;
+mod error;
+mod run;
+mod value;
 
 use std::io;
 use std::rc::Rc;
 
 pub use tickscope_builtins::TEST262;
 pub use tickscope_vm as vm;
-pub use tickscope_vm::Options;
+pub use tickscope_vm::{InterruptHandle, Options};
+
+pub use context::Context;
+pub use error::Error;
+pub use value::{Handle, Value};
 
 use tickscope_compiler::BytecodeCompiler;
 use tickscope_vm::snapshot::{self, Snapshot};
@@ -46,7 +66,10 @@ impl Engine {
     }
 
     /// Takes over a VM that has been booted or restored.
-    pub fn from_vm(vm: Box<Vm>) -> Self {
+    pub fn from_vm(mut vm: Box<Vm>) -> Self {
+        if vm.options().jit {
+            tickscope_jit::install(&mut vm);
+        }
         Self { vm }
     }
 

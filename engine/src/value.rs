@@ -65,10 +65,13 @@ impl Value {
             &Self::Boolean(boolean) => boolean.into(),
             &Self::Number(number) => number.into(),
             Self::String(text) => {
-                vm.check_string_length(text.len()).map_err(|thrown| Error::pending(vm, thrown))?;
+                vm.check_string_length(text.len())
+                    .map_err(|thrown| Error::pending(vm, thrown))?;
                 vm.string(text).into()
             }
-            Self::Handle(handle) if Rc::ptr_eq(&handle.owner, &vm.extension::<Identity>().0) => handle.root.get(),
+            Self::Handle(handle) if Rc::ptr_eq(&handle.owner, &vm.extension::<Identity>().0) => {
+                handle.root.get()
+            }
             Self::Handle(_) => return Err(Error::ForeignHandle),
         })
     }

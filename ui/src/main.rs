@@ -7,6 +7,10 @@ use std::process::ExitCode;
 use clap::Parser;
 use tickscope::cli::Cli;
 
+/// Parsing and compiling allocate a great deal, and the system's allocator is slow at it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The status of tickscope's own errors. clap uses the same for a bad command line.
 const OWN_ERROR: u8 = 2;
 

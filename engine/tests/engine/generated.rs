@@ -9,15 +9,27 @@ use crate::recorded::eager;
 fn digests(options: Options, seeds: &str) -> String {
     let mut engine = Engine::new(options, &[&TEST262]).unwrap();
     engine.vm().extension::<PrintCapture>().0 = Some(String::new());
-    engine.evaluate(&format!("const SEEDS = [{seeds}];")).unwrap();
+    engine
+        .evaluate(&format!("const SEEDS = [{seeds}];"))
+        .unwrap();
     engine.evaluate(include_str!("programs.js")).unwrap();
     engine.vm().extension::<PrintCapture>().0.take().unwrap()
 }
 
 fn agrees_with_the_interpreter(options: Options, default_seeds: &str) {
     let seeds = std::env::var("GENERATED_SEEDS").unwrap_or_else(|_| default_seeds.to_owned());
-    let expected = digests(Options { jit: false, ..Options::default() }, &seeds);
-    assert_eq!(expected.lines().count().to_string(), seeds.split_once(',').unwrap().1, "{expected}");
+    let expected = digests(
+        Options {
+            jit: false,
+            ..Options::default()
+        },
+        &seeds,
+    );
+    assert_eq!(
+        expected.lines().count().to_string(),
+        seeds.split_once(',').unwrap().1,
+        "{expected}"
+    );
     let actual = digests(options, &seeds);
     for (actual, expected) in actual.lines().chain(["nothing"]).zip(expected.lines()) {
         assert_eq!(actual, expected);
@@ -31,15 +43,34 @@ fn optimised_with_feedback() {
 
 #[test]
 fn optimised_at_the_first_call() {
-    agrees_with_the_interpreter(Options { first_budget: 0, ..eager() }, "11,1");
+    agrees_with_the_interpreter(
+        Options {
+            first_budget: 0,
+            ..eager()
+        },
+        "11,1",
+    );
 }
 
 #[test]
 fn deoptimised_at_every_guard() {
-    agrees_with_the_interpreter(Options { first_budget: 100, force_deopts: true, ..eager() }, "21,3");
+    agrees_with_the_interpreter(
+        Options {
+            first_budget: 100,
+            force_deopts: true,
+            ..eager()
+        },
+        "21,3",
+    );
 }
 
 #[test]
 fn optimised_while_collecting_at_every_poll() {
-    agrees_with_the_interpreter(Options { gc_stress: GcStress::EveryPoll, ..eager() }, "31,1");
+    agrees_with_the_interpreter(
+        Options {
+            gc_stress: GcStress::EveryPoll,
+            ..eager()
+        },
+        "31,1",
+    );
 }

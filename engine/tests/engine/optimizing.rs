@@ -3,16 +3,27 @@ use tickscope_events::{CodeKind, DeoptKind, Tier};
 use crate::recorded::{Recorded, eager, events};
 
 fn optimised(recorded: &Recorded) -> Vec<&str> {
-    events!(recorded, Optimized).map(|event| recorded.name_of(event.function)).collect()
+    events!(recorded, Optimized)
+        .map(|event| recorded.name_of(event.function))
+        .collect()
 }
 
 #[test]
 fn a_failed_guess_says_where_and_why() {
-    let recorded = Recorded::of(eager(), "function add(a, b) {\n  return a + b;\n}\n[...Array(50).keys()].forEach(add);\nadd('a', 'b')");
+    let recorded = Recorded::of(
+        eager(),
+        "function add(a, b) {\n  return a + b;\n}\n[...Array(50).keys()].forEach(add);\nadd('a', 'b')",
+    );
     assert_eq!(recorded.result, "ab".into());
     let deopt = events!(recorded, Deoptimized).next().unwrap();
-    assert_eq!((deopt.kind, deopt.reason.as_str()), (DeoptKind::Eager, "not a Smi"));
-    assert_eq!((deopt.expected.as_deref(), deopt.arrived.as_deref()), (Some("a small integer"), Some("a string")));
+    assert_eq!(
+        (deopt.kind, deopt.reason.as_str()),
+        (DeoptKind::Eager, "not a Smi")
+    );
+    assert_eq!(
+        (deopt.expected.as_deref(), deopt.arrived.as_deref()),
+        (Some("a small integer"), Some("a string"))
+    );
     assert_eq!(deopt.location.as_ref().unwrap().at.line, 2);
 }
 
@@ -45,7 +56,10 @@ fn objects_that_do_not_escape_are_not_allocated() {
     let source = "const add = (p, q) => ({ x: p.x + q.x });
         function sum(count) { let total = 0; for (let i = 0; i < count; i++) { const [a, b] = [{ x: i }, { x: 1 }]; total = (total + add(a, b).x) | 0; } return total; }
         sum(1e6)";
-    assert_eq!(events!(Recorded::of(eager(), source), Collection).count(), 0);
+    assert_eq!(
+        events!(Recorded::of(eager(), source), Collection).count(),
+        0
+    );
 }
 
 #[test]
@@ -60,7 +74,8 @@ fn feedback_widens_until_deopts_stop() {
 
 #[test]
 fn every_sort_of_function_is_optimised() {
-    let source = "function guarded(n) { try { if (n & 1) throw n; } catch { return 1; } finally { n++; } }
+    let source =
+        "function guarded(n) { try { if (n & 1) throw n; } catch { return 1; } finally { n++; } }
         function keys() { for (const key in { a: 1 }) for (const item of [key]) return item; }
         function* generator(n) { yield n; yield n; }
         async function later(n) { await n; return n; }
@@ -77,9 +92,18 @@ fn every_sort_of_function_is_optimised() {
 
 #[test]
 fn a_function_that_cannot_be_optimised_says_why() {
-    let recorded = Recorded::of(eager(), "function dynamic(n) { return n < 0 ? eval('n') : n; } [...Array(50).keys()].forEach(dynamic)");
+    let recorded = Recorded::of(
+        eager(),
+        "function dynamic(n) { return n < 0 ? eval('n') : n; } [...Array(50).keys()].forEach(dynamic)",
+    );
     let declined = events!(recorded, NotOptimized).next().unwrap();
-    assert_eq!((recorded.name_of(declined.function), declined.reason.as_str()), ("dynamic", "it calls eval directly"));
+    assert_eq!(
+        (
+            recorded.name_of(declined.function),
+            declined.reason.as_str()
+        ),
+        ("dynamic", "it calls eval directly")
+    );
 }
 
 #[test]
@@ -88,15 +112,27 @@ fn stacks_show_inlined_functions() {
         Array(99).fill({ x: { get y() { return new Error().stack; } } }).map(outer).map((stack) => stack.match(/:\\d:/g).slice(1, 4).join('')).at(-1)";
     let recorded = Recorded::of(eager(), source);
     assert_eq!(recorded.result, ":1::2::3:".into());
-    assert!(events!(recorded, CodeCreated).any(|code| matches!(code.kind, CodeKind::JavaScript { tier: Tier::Optimized, .. }) && code.inlinings.len() >= 2));
+    assert!(events!(recorded, CodeCreated).any(|code| matches!(
+        code.kind,
+        CodeKind::JavaScript {
+            tier: Tier::Optimized,
+            ..
+        }
+    ) && code.inlinings.len() >= 2));
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn no_page_is_writable_and_executable() {
     let mut engine = tickscope_engine::Engine::new(eager(), &[]).unwrap();
-    engine.evaluate("let sum = 0; for (let i = 0; i < 1000; i++) sum += /a+b/.test('aab' + i);").unwrap();
+    engine
+        .evaluate("let sum = 0; for (let i = 0; i < 1000; i++) sum += /a+b/.test('aab' + i);")
+        .unwrap();
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
-    assert!(maps.lines().any(|line| line.contains(" r-xp ") && line.trim_end().ends_with(" 0")), "{maps}");
+    assert!(
+        maps.lines()
+            .any(|line| line.contains(" r-xp ") && line.trim_end().ends_with(" 0")),
+        "{maps}"
+    );
     assert!(!maps.contains(" rwx"), "{maps}");
 }

@@ -8,7 +8,11 @@ use tickscope_events::{Address, Event, EventSink, Tick, TickSink, VmState};
 
 /// Compiles soon and on this thread, so that runs repeat.
 pub(crate) fn eager() -> Options {
-    Options { first_budget: 40, concurrent_jit: false, ..Options::default() }
+    Options {
+        first_budget: 40,
+        concurrent_jit: false,
+        ..Options::default()
+    }
 }
 
 struct Events(Arc<Mutex<Vec<Event>>>);
@@ -30,7 +34,8 @@ impl TickSink for Ticks {
     fn tick(&mut self, state: VmState, frames: &[Address], _: bool) {
         if let Some(tick) = self.room.get_mut(self.used) {
             tick.state = state;
-            tick.frames.extend(frames.iter().take(tick.frames.capacity()));
+            tick.frames
+                .extend(frames.iter().take(tick.frames.capacity()));
             self.used += 1;
         }
     }
@@ -54,9 +59,24 @@ impl Recorded {
     }
 
     pub(crate) fn with(options: Options, source: &str, prepare: impl FnOnce(&mut Engine)) -> Self {
-        let (events, ticks) = (Arc::<Mutex<Vec<_>>>::default(), Arc::<Mutex<Vec<_>>>::default());
-        let room = (0..4096).map(|_| Tick { frames: Vec::with_capacity(16), ..Tick::default() }).collect();
-        let sinks = (Box::new(Events(events.clone())), Box::new(Ticks { room, used: 0, result: ticks.clone() }));
+        let (events, ticks) = (
+            Arc::<Mutex<Vec<_>>>::default(),
+            Arc::<Mutex<Vec<_>>>::default(),
+        );
+        let room = (0..4096)
+            .map(|_| Tick {
+                frames: Vec::with_capacity(16),
+                ..Tick::default()
+            })
+            .collect();
+        let sinks = (
+            Box::new(Events(events.clone())),
+            Box::new(Ticks {
+                room,
+                used: 0,
+                result: ticks.clone(),
+            }),
+        );
         let mut engine = Engine::new(options, &[]).unwrap();
         let result = engine.profile(sinks.0, sinks.1, Duration::from_millis(1), |engine| {
             prepare(engine);
@@ -74,7 +94,9 @@ impl Recorded {
             Event::Function(function) if function.id == id => Some(function.name.as_str()),
             _ => None,
         });
-        functions.next().expect("a function is declared before it is named")
+        functions
+            .next()
+            .expect("a function is declared before it is named")
     }
 }
 

@@ -33,12 +33,10 @@ fn write_function(out: &mut String, template: &FunctionTemplate) -> fmt::Result 
     for decoded in instructions(&template.bytecode) {
         let position = positions.next_if(|position| position.offset == decoded.start);
         let source = position.map_or(String::new(), |position| format!("@{}", position.source));
-        let wide = if decoded.wide { ".Wide" } else { "" };
         let line = format!(
-            "{:>5} {source:<7} {:?}{wide} {}",
+            "{:>5} {source:<7} {}",
             decoded.start,
-            decoded.instruction.opcode(),
-            operands(decoded, template)
+            instruction_text(decoded, template)
         );
         writeln!(out, "{}", line.trim_end())?;
     }
@@ -50,6 +48,16 @@ fn write_function(out: &mut String, template: &FunctionTemplate) -> fmt::Result 
         )?;
     }
     Ok(())
+}
+
+/// One instruction of the function, with its constants spelt out.
+pub fn instruction_text(decoded: Decoded, template: &FunctionTemplate) -> String {
+    let wide = if decoded.wide { ".Wide" } else { "" };
+    format!(
+        "{:?}{wide} {}",
+        decoded.instruction.opcode(),
+        operands(decoded, template)
+    )
 }
 
 fn operands(decoded: Decoded, template: &FunctionTemplate) -> String {

@@ -17,7 +17,7 @@ mod template;
 mod text;
 mod verify;
 
-pub use disassemble::disassemble;
+pub use disassemble::{disassemble, instruction_text};
 pub use instruction::{AccumulatorUse, Decoded, Instruction, Opcode, decode, instructions};
 pub use listing::{Listing, Step};
 pub use liveness::{Live, Liveness, LivenessWalk};

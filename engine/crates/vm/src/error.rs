@@ -101,6 +101,10 @@ impl Vm {
         Thrown
     }
 
+    pub fn termination(&self) -> Option<Termination> {
+        self.termination
+    }
+
     /// Ends a termination, so that the VM can run scripts again.
     pub fn take_termination(&mut self) -> Option<Termination> {
         let reason = self.termination.take()?;

@@ -90,11 +90,6 @@ pub fn profile(
     recording: &record::Options,
 ) -> anyhow::Result<ExitCode> {
     let words = script.words(options);
-    ensure!(
-        !recording.heap,
-        "--heap needs Node; run `tickscope --prof --heap node {}`",
-        words.join(" ")
-    );
     let session = Session::begin(&recording.session, &record::stem(&words), words.clone())?;
     let mut settings = script.settings(options);
     settings.output = session.output_pipe()?.map(Into::into);
@@ -103,6 +98,7 @@ pub fn profile(
     let profiling = Profiling {
         feed: session.feed().clone(),
         interval: recording.session.interval(),
+        samples_heap: recording.heap,
         counter: recording.counter(),
         title: words.join(" "),
     };

@@ -16,6 +16,7 @@ pub(super) struct Profiling {
     pub(super) interval: Duration,
     /// Sample through perf events, counting this.
     pub(super) counter: Option<Counter>,
+    pub(super) samples_heap: bool,
     pub(super) title: String,
 }
 
@@ -34,6 +35,7 @@ impl Profiling {
                 shapes: true,
                 deopts: true,
                 collections: true,
+                allocations: self.samples_heap,
                 modules: true,
                 exact_callers: true,
                 ..Recorded::default()
@@ -71,6 +73,9 @@ pub(super) fn observed<T>(
     match is_traced {
         true => vm.observe(Box::new(Tracer::new(traces, Some(Box::new(events))))),
         false => vm.observe(Box::new(events)),
+    }
+    if profiling.samples_heap {
+        vm.sample_allocations();
     }
     let sampler = match native {
         Some(_) => Sampler::without_timer(vm, Box::new(ticks)),

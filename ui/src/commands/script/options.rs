@@ -55,6 +55,10 @@ pub struct Options {
     #[arg(long)]
     pub print_bytecode: bool,
 
+    /// Print the graph of each function that is optimised
+    #[arg(long)]
+    pub print_graph: bool,
+
     /// Neither read nor write compiled code in $XDG_CACHE_HOME/tickscope
     #[arg(long)]
     pub no_code_cache: bool,
@@ -118,6 +122,7 @@ impl Options {
     pub(super) fn for_engine(&self) -> tickscope_engine::Options {
         let defaults = tickscope_engine::Options::default();
         tickscope_engine::Options {
+            print_graph: self.print_graph,
             heap_limit: self
                 .max_heap_size
                 .map_or(defaults.heap_limit, |megabytes| (megabytes as usize) << 20),

@@ -65,7 +65,7 @@ impl Builder<'_> {
         if hint.contains(Hint::NUMBER)
             && operands.iter().all(|&operand| self.is(operand, Types::SMI))
         {
-            hint = hint - Hint::NUMBER | Hint::OVERFLOW;
+            hint = (hint - Hint::NUMBER) | Hint::OVERFLOW;
         }
         for operand in operands {
             let types = self.graph[operand].types;

@@ -1,6 +1,6 @@
 //! Events for scripts, functions and their code.
 
-use tickscope_bytecode::instructions;
+use tickscope_bytecode::{instruction_text, instructions};
 use tickscope_events as events;
 use tickscope_events::{
     Address, CodeCreated, CodeKind, Event, FunctionId, ScriptId, SourcePosition, Tier,
@@ -117,7 +117,7 @@ impl Vm {
             let instructions =
                 instructions(&template.bytecode).map(|decoded| events::Instruction {
                     code_offset: decoded.start,
-                    text: format!("{:?}", decoded.instruction),
+                    text: instruction_text(decoded, &template),
                 });
             vm.emit(Event::BytecodeListing(events::BytecodeListing {
                 function: info.event_id(),
