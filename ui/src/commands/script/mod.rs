@@ -9,7 +9,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use tickscope_host::{CodeCache, Ending, Main, Settings, SnapshotUse, Stop};
 
 use super::record::{self, Session};
