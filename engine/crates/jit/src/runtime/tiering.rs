@@ -1,6 +1,7 @@
 //! Decides what to compile and when, installs the code, and throws it away again.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::{Rc, Weak};
 use std::time::Instant;
 
@@ -220,7 +221,11 @@ impl Jit {
             validity: code.is_valid.as_ptr() as usize,
             addresses: &machinery.addresses,
         };
-        let output = build(vm, &request)?;
+        // A fault in the builder costs one function its code, and not the script its run.
+        let output = catch_unwind(AssertUnwindSafe(|| build(vm, &request))).unwrap_or_else(|panic| match cfg!(debug_assertions) {
+            true => resume_unwind(panic),
+            false => Err("the optimiser failed"),
+        })?;
         let constants = List::from_slice(&mut vm.heap, &output.constants);
         code.root.replace(Some(vm.heap.root(constants)));
         let description = code
