@@ -56,9 +56,9 @@ impl Backend {
         } else {
             "false"
         };
-        let level = std::env::var("OPT").unwrap_or("none".into());
         for (name, value) in [
-            ("opt_level", level.as_str()),
+            // The graph is optimised already, and Cranelift's own passes gained nothing measurable.
+            ("opt_level", "none"),
             ("enable_alias_analysis", "false"),
             ("enable_verifier", checked),
             ("unwind_info", "false"),
