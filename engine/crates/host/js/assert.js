@@ -54,6 +54,9 @@ const matching = (operator, wanted, complaint) =>
     raise(message, { actual, expected, operator, stackStartFn: match }, generated);
   };
 
+/** Names the properties of an error that were compared, in a message. */
+class Comparison {}
+
 /** @type {(error: any, expected: any) => string | undefined} How the error is not as expected. */
 function mismatch(error, expected) {
   if (expected instanceof RegExp) {
@@ -67,7 +70,8 @@ function mismatch(error, expected) {
         ? expected[key].test(error[key])
         : isDeepEqual(error?.[key], expected[key], true);
     if (keys.every(matches)) return undefined;
-    const picked = (source) => Object.fromEntries(keys.map((key) => [key, source?.[key]]));
+    const picked = (source) =>
+      Object.assign(new Comparison(), Object.fromEntries(keys.map((key) => [key, source?.[key]])));
     return new AssertionError({
       actual: picked(error),
       expected: picked(expected),

@@ -18,7 +18,7 @@ fn a_call_of_the_host_is_one_frame() {
     let scratch = Scratch::new();
     scratch.write(
         "a.js",
-        "function describe() { while (process.cpuUsage().user < 4e5) require('util').inspect({ list: [1, { deep: 'text' }] }); }\nsetTimeout(describe);",
+        "function describe() { for (const start = process.cpuUsage(); process.cpuUsage(start).user < 2e5; ) require('util').inspect({ list: [1, { deep: 'text' }] }); }\nsetTimeout(describe);",
     );
     let (outcome, report) = scratch.profiled(&["a.js"]);
     outcome.success();

@@ -87,6 +87,27 @@ fn evaluated_code_takes_arguments_and_packages() {
 }
 
 #[test]
+fn a_file_can_be_written_required_and_reloaded_in_any_folder() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "c# ?%é/main.mjs",
+        "import fs from 'fs';
+         const require = (await import('module')).createRequire(import.meta.url);
+         const path = `${import.meta.dirname}/made`;
+         try { require(path); } catch (error) { console.log(error.code); }
+         for (const value of [1, 2]) {
+           fs.writeFileSync(`${path}.js`, `module.exports = ${value};`);
+           console.log(require(path));
+           delete require.cache[`${path}.js`];
+         }
+         console.log((await import(new URL('made.js', import.meta.url))).default);",
+    );
+    let (outcome, report) = scratch.profiled(&["c# ?%é/main.mjs"]);
+    assert_eq!(outcome.success().stdout, "MODULE_NOT_FOUND\n1\n2\n2\n");
+    assert_eq!(report["startup"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn standard_input_can_be_read_at_once_or_as_a_stream() {
     let scratch = Scratch::new();
     for code in [

@@ -65,7 +65,12 @@ function inequalityMessage(actual, expected, operator) {
   const heading = isIdentity
     ? 'Expected "actual" to be reference-equal to "expected":'
     : HEADINGS[operator];
-  return `${heading}\n+ actual - expected\n\n${diffLines(left.split('\n'), right.split('\n')).join('\n')}\n`;
+  const lines = diffLines(left.split('\n'), right.split('\n'));
+  if (objects === 0 && lines.length === 2 && left.length + right.length < 80) {
+    const column = left.split('').findIndex((character, index) => character !== right[index]);
+    if (column > 2) lines.push(`  ${' '.repeat(column)}^`);
+  }
+  return `${heading}\n+ actual - expected\n\n${lines.join('\n')}`;
 }
 
 /** @type {(actual: unknown, expected: unknown, operator: string) => string} */

@@ -26,6 +26,9 @@ function queueMicrotask(callback) {
   native.queueMicrotask(callback);
 }
 
+/** @type {(name: string) => boolean} Whether Node has the global as enumerable. */
+const isListed = (name) => name[0] >= 'a' && name !== 'console' && name !== 'process';
+
 const globals = {
   global: globalThis,
   console: require('console'),
@@ -34,11 +37,16 @@ const globals = {
   fetch: missingFunction('fetch'),
 };
 for (const [name, value] of Object.entries(globals)) {
-  Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
+  Object.defineProperty(globalThis, name, {
+    value,
+    enumerable: isListed(name),
+    writable: true,
+    configurable: true,
+  });
 }
 for (const [source, names] of Object.entries(LAZY_GLOBALS)) {
   for (const name of names.split(' '))
-    defineLazy(globalThis, name, () => require(source)[name], false);
+    defineLazy(globalThis, name, () => require(source)[name], isListed(name));
 }
 
 module.exports = {

@@ -2,6 +2,7 @@
 'use strict';
 
 const native = require('internal/native');
+const { process } = require('internal/process');
 
 const ERROR_TYPES = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
 
@@ -68,7 +69,8 @@ function clone(value, copies) {
   if (typeof value === 'symbol') throw cloneError(value.toString());
   if (Object(value) !== value) return value;
   if (copies.has(value)) return copies.get(value);
-  const kind = native.kindOf(value);
+  let kind = native.kindOf(value);
+  if (kind === 'Proxy' && value === process.env) kind = 'Object';
   const copy = emptyCopy(value, kind, copies);
   copies.set(value, copy);
   if (kind === 'Map')

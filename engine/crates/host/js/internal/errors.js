@@ -107,7 +107,7 @@ const unsupported = (api) => coded(Error, 'ERR_UNSUPPORTED_API', runOnNode(api))
 
 /** @type {(api: string) => Function} Can be imported and extended, and throws once it is used. */
 function missingFunction(api) {
-  return function () {
+  return function missing() {
     throw unsupported(api);
   };
 }

@@ -16,9 +16,10 @@ function defineLazy(owner, key, make, enumerable = true) {
     });
     return value;
   };
+  const loadOnFirstUse = () => set(make());
   defineProperty(owner, key, {
     __proto__: null,
-    get: () => set(make()),
+    get: loadOnFirstUse,
     set,
     enumerable,
     configurable: true,

@@ -31,6 +31,19 @@ impl Load {
     pub(super) fn url(&self) -> String {
         self.costs.borrow().url.clone()
     }
+
+    fn add_times_of(&self, earlier: &Self) {
+        let (costs, earlier) = (&mut *self.costs.borrow_mut(), earlier.costs.borrow());
+        for (total, more) in [
+            (&mut costs.read, earlier.read),
+            (&mut costs.parse, earlier.parse),
+            (&mut costs.compile, earlier.compile),
+            (&mut costs.deserialize, earlier.deserialize),
+            (&mut costs.run, earlier.run),
+        ] {
+            *total = [*total, more].into_iter().flatten().reduce(|a, b| a + b);
+        }
+    }
 }
 
 impl CompiledScript for Load {
@@ -64,7 +77,9 @@ impl CompiledScript for Load {
 
 #[derive(Default)]
 pub(crate) struct Ledger {
-    loads: Vec<(Rc<Load>, Rc<ScriptData>)>,
+    /// The latest of each file, with the serial number of its script.
+    loads: Vec<(u32, Rc<Load>, Rc<ScriptData>)>,
+    places_by_url: FxHashMap<String, usize>,
     by_serial: FxHashMap<u32, Rc<Load>>,
     urls_by_path: FxHashMap<String, String>,
     /// The modules whose bodies are running, outermost first. `None` stands for the loader.
@@ -100,7 +115,17 @@ impl Ledger {
 
     pub(super) fn add(&mut self, serial: u32, load: Rc<Load>, data: Rc<ScriptData>) {
         self.by_serial.insert(serial, load.clone());
-        self.loads.push((load, data));
+        let place = *self
+            .places_by_url
+            .entry(load.url())
+            .or_insert(self.loads.len());
+        let Some(slot) = self.loads.get_mut(place) else {
+            return self.loads.push((serial, load, data));
+        };
+        // A program that loads one file again and again must not keep every copy alive.
+        load.add_times_of(&slot.1);
+        let (replaced, ..) = std::mem::replace(slot, (serial, load, data));
+        self.by_serial.remove(&replaced);
     }
 
     /// Gives the time since the last switch to the module that was running.
@@ -135,7 +160,7 @@ impl Ledger {
     pub(super) fn close(mut self, vm: &mut Vm, cache: Option<&CodeCache>) {
         self.leave_all();
         let mut has_stored = false;
-        for (load, data) in self.loads {
+        for (_, load, data) in self.loads {
             let mut costs = load.costs.borrow().clone();
             if let Some((cache, key)) = cache.zip(load.key).filter(|_| load.is_new.get()) {
                 match cache.store(key, &data.source.goal, &*load.code, &data.templates()) {

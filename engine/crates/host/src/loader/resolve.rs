@@ -118,7 +118,17 @@ impl Resolver {
 /// Takes a folder, a specifier, whether it is imported, and the file that asks. Gives a path, or
 /// undefined if there is none.
 pub(super) fn resolve_module(vm: &mut Vm, args: &Args<'_>) -> JsResult {
-    let (folder, specifier) = (args.text(vm, 0)?, args.text(vm, 1)?);
+    let (mut folder, mut specifier) = (args.text(vm, 0)?, args.text(vm, 1)?);
+    // The resolver reads `?` and `#` as a URL would, but a folder may have them in its name.
+    if let Some(slash) = specifier
+        .rfind('/')
+        .filter(|&slash| specifier.starts_with('/') && specifier[..slash].contains(['?', '#']))
+    {
+        (folder, specifier) = (
+            specifier[..slash].to_owned(),
+            format!(".{}", &specifier[slash..]),
+        );
+    }
     let rules = Rules {
         is_import: args.get(2).is_truthy(),
         is_typescript: args

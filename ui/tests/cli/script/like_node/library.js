@@ -95,6 +95,8 @@ for (const [a, b] of pairs) {
   );
 }
 attempt(() => assert.strictEqual(1, 2));
+attempt(() => assert.strictEqual('a long string', 'a long strong'));
+attempt(() => assert.deepStrictEqual({ a: 1, b: [1, 2] }, { a: 1, b: [1, 3] }));
 attempt(() => assert.equal(1, 2));
 attempt(() => assert.notStrictEqual(1, 1));
 attempt(() => assert.ok(false, 'mine'));

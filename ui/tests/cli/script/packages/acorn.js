@@ -1,5 +1,5 @@
 const acorn = require('acorn');
-const source = require('fs').readFileSync(require.resolve('acorn'), 'utf8');
+const source = require('fs').readFileSync(require.resolve('lodash/core.min'), 'utf8');
 const tree = acorn.parse(source, { ecmaVersion: 'latest', locations: true });
 const counts = {};
 JSON.stringify(tree, (key, value) => {

@@ -130,7 +130,9 @@ impl Session {
         let state = VmState::ALL[usize::from(self.shared.state.load(Ordering::Relaxed))];
         let Some(timer) = &self.timer else {
             let (count, truncated) = stack::walk(&self.shared, interrupted, &mut self.frames);
-            return self.sink.tick(state, &self.frames[..count], truncated);
+            return self
+                .sink
+                .tick(state_with(count, state), &self.frames[..count], truncated);
         };
         // Uneven intervals keep the samples from falling in step with a periodic program.
         self.jitter = self
@@ -154,7 +156,16 @@ impl Session {
         // A long system call can hold the signal up, and its time belongs to this stack.
         while self.accounted + self.interval / 2 <= now {
             self.accounted += self.interval;
-            self.sink.tick(state, &self.frames[..count], truncated);
+            self.sink
+                .tick(state_with(count, state), &self.frames[..count], truncated);
         }
+    }
+}
+
+/// With no function running, the time is the embedder's.
+fn state_with(frame_count: usize, state: VmState) -> VmState {
+    match (frame_count, state) {
+        (0, VmState::JavaScript) => VmState::External,
+        _ => state,
     }
 }
