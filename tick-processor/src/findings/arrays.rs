@@ -170,7 +170,20 @@ pub(super) fn widening_store(context: &Context, payer: Site) -> Option<Site> {
     });
     let script = profile.functions[payer.function].script;
     let mut sites = reported.chain(stores.map(|ic| ic.site));
-    sites.find(|site| profile.functions[site.function].script == script)
+    let is_near = |site: &Site| profile.functions[site.function].script == script;
+    sites.find(is_near).or_else(|| {
+        // Failing that, the one store to an array of doubles whose value is no calculation.
+        let stores = profile.ics.iter().flatten().filter(|ic| {
+            let is_store =
+                ic.access == Access::KeyedStore || ic.property.as_deref() == Some("push");
+            is_store
+                && is_near(&ic.site)
+                && kinds(context, ic).any(is_double)
+                && !super::syntax::calculates(context.code(ic.site).after())
+        });
+        let sites: BTreeSet<_> = stores.map(|ic| ic.site).collect();
+        sites.first().copied().filter(|_| sites.len() == 1)
+    })
 }
 
 fn stores_non_number(context: &Context, site: Site) -> bool {

@@ -177,12 +177,19 @@ impl Costs {
             profile.functions[profile.leaf(sample.stack).function].kind
                 == FunctionKind::GarbageCollector
         };
+        // Each collection follows about as much allocation, however long it takes.
+        let collections = || {
+            samples
+                .chunk_by(|a, b| is_gc(a) == is_gc(b))
+                .filter(|run| is_gc(run[0]))
+        };
+        let gc: Weight = collections().flatten().map(|sample| sample.weight).sum();
+        let weight = gc / collections().count().max(1) as f64;
+        self.gc += gc;
         let mut start = 0;
         for run in samples.chunk_by(|a, b| is_gc(a) == is_gc(b)) {
             let end = start + run.len();
             if is_gc(run[0]) {
-                let weight: Weight = run.iter().map(|sample| sample.weight).sum();
-                self.gc += weight;
                 let before = &samples[start.saturating_sub(NEIGHBOURS)..start];
                 let after = &samples[end..samples.len().min(end + NEIGHBOURS)];
                 let spots: Vec<usize> = before

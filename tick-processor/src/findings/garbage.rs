@@ -263,7 +263,9 @@ fn allocates_outside_heap(lines: &[AllocatingLine], gc: Weight) -> bool {
 
 /// Shares the collector's time among the functions that allocate.
 fn churn(context: &Context, lines: &[AllocatingLine], burden: Weight) -> Vec<Draft> {
-    let all: Weight = lines.iter().map(|line| line.suspicion).sum();
+    let plain: Weight = lines.iter().map(|line| line.suspicion).sum();
+    // Lines that seldom ran near a collection cannot answer for all of them.
+    let all = plain.max(context.costs.spots.iter().map(suspicion).sum::<Weight>() / 4.0);
     // A callback on the line that passes it is part of the same allocation.
     let place = |line: &AllocatingLine| {
         (

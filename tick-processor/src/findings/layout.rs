@@ -158,21 +158,23 @@ fn reordered(context: &Context, payer: Site, layouts: &[Layout], opening: &str) 
             .or_default()
             .push(layout);
     }
-    // Where each order leaves the first one that has the same properties.
-    let forks = by_contents.values().flat_map(|same| {
-        same[1..].iter().filter_map(|other| {
-            let mut pairs = same[0].steps.iter().zip(&other.steps);
-            pairs.find(|(a, b)| a.0 != b.0).map(|(a, b)| [a.1, b.1])
-        })
-    });
-    let forks: Vec<_> = forks.collect();
-    if !would_cure(layouts.len() - forks.len(), layouts) {
+    if !would_cure(by_contents.len(), layouts) {
         return None;
     }
+    // The steps of each order from where it leaves the next one with the same properties.
+    let forks = by_contents.values().flat_map(|same| {
+        let pairs = same.iter().zip(same.iter().cycle().skip(1));
+        pairs.flat_map(|(one, next)| {
+            let shared = one
+                .names()
+                .zip(next.names())
+                .take_while(|(a, b)| a == b)
+                .count();
+            &one.steps[shared..]
+        })
+    });
     let sites: Vec<_> = forks
-        .into_iter()
-        .flatten()
-        .flatten()
+        .filter_map(|step| step.1)
         .filter(|site| !context.is_runtime(site.function))
         .collect();
     let cause = main_site(&sites);
@@ -188,9 +190,11 @@ fn reordered(context: &Context, payer: Site, layouts: &[Layout], opening: &str) 
         summary,
         fix,
     );
-    draft
-        .evidence
-        .extend(places(context, "The orders part ways at", sites));
+    draft.evidence.extend(places(
+        context,
+        "The properties that are out of step are added at",
+        sites,
+    ));
     Some(draft)
 }
 

@@ -76,6 +76,21 @@ fn product_overflows(context: &Context, function: FunctionId, code: &str) -> boo
     let Some((dividend, divisor)) = code.rsplit_once('%') else {
         return false;
     };
+    let body = context.body(function);
+    // The product may have a line of its own.
+    let earlier = body
+        .iter()
+        .filter_map(|(_, line)| line.split_once('='))
+        .find(|(target, value)| {
+            let is_used = syntax::words(target)
+                .last()
+                .is_some_and(|name| syntax::has_word(dividend, name));
+            !dividend.contains('*')
+                && is_used
+                && value.contains('*')
+                && !value.contains(['&', '|', '%'])
+        });
+    let dividend = earlier.map_or(dividend, |(_, value)| value);
     let largest = |code| {
         integers(context, function, code)
             .into_iter()
@@ -113,7 +128,7 @@ fn slow_remainder(context: &Context, function: FunctionId, spots: &[Spot]) -> Op
         {
             (
                 payer,
-                "By the constants on this line, the left side of `%` passes 2³¹.".to_owned(),
+                "By the constants in this function, the left side of `%` passes 2³¹.".to_owned(),
             )
         }
         None => return None,

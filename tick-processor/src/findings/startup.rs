@@ -134,5 +134,8 @@ fn requester(context: &Context, scripts: &[ScriptId], name: &str) -> Option<Site
             })
         })
     };
-    by_text().or_else(|| heaviest(askers).map(|(site, _)| site))
+    let asker = heaviest(askers).map(|(site, _)| site);
+    // An `import` is compiled before its importer runs, so only a `require` is on the stack.
+    let requires = |site: &Site| context.code(*site).statement().contains("require");
+    asker.filter(requires).or_else(by_text).or(asker)
 }
