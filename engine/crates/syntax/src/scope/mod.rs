@@ -48,6 +48,8 @@ pub(crate) enum ArgumentsUse {
     Anything,
 }
 
+pub(crate) type ArgumentsUses = Vec<(ArgumentsUse, Time)>;
+
 #[derive(Clone, Copy)]
 enum Event {
     Enter(Id<Scope>),
@@ -134,7 +136,7 @@ pub(crate) struct Scopes {
     /// The exports of TypeScript namespaces, each with the variable that holds its object.
     properties: FxHashMap<Id<Variable>, Id<Variable>>,
     block_functions: Vec<BlockFunctionSite>,
-    sloppy_arguments: Vec<(Id<Function>, Vec<(ArgumentsUse, Time)>)>,
+    sloppy_arguments: Vec<(Id<Function>, ArgumentsUses)>,
     /// Each with the number of uses that come before it.
     events: Vec<(u32, Event)>,
     uses: Vec<Use>,
@@ -292,11 +294,7 @@ impl Scopes {
     }
 
     /// Leaves it to resolution whether the function's `arguments` must alias its parameters.
-    pub(crate) fn note_sloppy_arguments(
-        &mut self,
-        function: Id<Function>,
-        uses: Vec<(ArgumentsUse, Time)>,
-    ) {
+    pub(crate) fn note_sloppy_arguments(&mut self, function: Id<Function>, uses: ArgumentsUses) {
         self.sloppy_arguments.push((function, uses));
     }
 
