@@ -18,7 +18,7 @@ export function tscScript(bench) {
  */
 export function tscCheck(bench) {
   bench.file('project/acorn.js', fs.readFileSync(bench.suite('npm', 'node_modules/acorn/dist/acorn.js')));
-  const compilerOptions = { allowJs: true, declaration: true, outDir: 'out', target: 'es2020', types: [] };
+  const compilerOptions = { allowJs: true, outDir: 'out', target: 'es2020', types: [] };
   const project = bench.file('project/tsconfig.json', JSON.stringify({ compilerOptions, files: ['acorn.js'] }));
   return [tscScript(bench), '-p', project];
 }

@@ -222,10 +222,12 @@ impl Jit {
             addresses: &machinery.addresses,
         };
         // A fault in the builder costs one function its code, and not the script its run.
-        let output = catch_unwind(AssertUnwindSafe(|| build(vm, &request))).unwrap_or_else(|panic| match cfg!(debug_assertions) {
-            true => resume_unwind(panic),
-            false => Err("the optimiser failed"),
-        })?;
+        let output = catch_unwind(AssertUnwindSafe(|| build(vm, &request))).unwrap_or_else(
+            |panic| match cfg!(debug_assertions) {
+                true => resume_unwind(panic),
+                false => Err("the optimiser failed"),
+            },
+        )?;
         let constants = List::from_slice(&mut vm.heap, &output.constants);
         code.root.replace(Some(vm.heap.root(constants)));
         let description = code

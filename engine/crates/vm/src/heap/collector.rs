@@ -177,12 +177,12 @@ impl Heap {
                         return false;
                     }
                 }
-                // A key may have been marked since its entry was scanned.
-                for (table, entry) in std::mem::take(&mut marker.waiting) {
-                    marker.scan_weak_entry(table, entry);
-                }
+                marker.wake_weak_entries();
                 if marker.work.is_empty() {
                     return true;
+                }
+                if out_of_time() {
+                    return false;
                 }
             }
         });
@@ -203,10 +203,7 @@ impl Heap {
             std::mem::swap(&mut self.region.live, &mut self.region.spare);
             self.region.spare.clear_blocks(self.allocator.blocks.len());
         }
-        let dead = Marker::with(self.base(), |marker| std::mem::take(&mut marker.waiting));
-        for (table, entry) in dead {
-            table.remove(entry as usize);
-        }
+        Marker::with(self.base(), Marker::remove_dead_weak_entries);
         self.externals.sweep(self.region.live, is_major);
         self.reclaim_blocks(is_major);
         if self.is_stressed() && (is_major || self.pacing.collections.is_multiple_of(16)) {

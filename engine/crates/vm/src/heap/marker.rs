@@ -25,8 +25,17 @@ pub(super) struct Marker {
     pub(super) work: Vec<Ptr>,
     /// What remains of large cells, in words.
     pub(super) slices: Vec<(Ptr, Range<usize>)>,
-    /// Weak entries whose key was not marked when they were scanned.
-    pub(super) waiting: Vec<(Ephemerons, u32)>,
+    /// What remains of weak tables. They come last, when most keys that will be marked are.
+    weak_slices: Vec<(Ptr, Range<usize>)>,
+    waiting: Vec<WaitingEntry>,
+}
+
+/// A weak entry whose key was not marked when it was scanned.
+struct WaitingEntry {
+    table: Ephemerons,
+    entry: u32,
+    /// Compressed. Looking at its mark is far quicker than reading the table again.
+    key: u32,
 }
 
 impl Marker {
@@ -36,6 +45,7 @@ impl Marker {
             marks: region.live,
             work: Vec::new(),
             slices: Vec::new(),
+            weak_slices: Vec::new(),
             waiting: Vec::new(),
         };
         // SAFETY: the allocator never hands out block 0.
@@ -88,7 +98,7 @@ impl Marker {
 
     /// Whether `word` is a cell that has not been marked.
     #[inline(always)]
-    pub(super) fn is_unmarked(&self, word: u64) -> bool {
+    fn is_unmarked(&self, word: u64) -> bool {
         self.cell_of(word)
             .is_some_and(|cell| !self.marks.get(cell.address()))
     }
@@ -101,6 +111,8 @@ impl Marker {
                 done += self.scan(allocator, cell);
             } else if let Some((cell, words)) = self.slices.pop() {
                 done += self.scan_words(cell, words);
+            } else if let Some((table, words)) = self.weak_slices.pop() {
+                done += self.scan_weak_words(table, words);
             } else {
                 return true;
             }
@@ -119,6 +131,10 @@ impl Marker {
         } else {
             BarrierState::Scanned
         });
+        if cell.kind() == CellKind::Ephemerons {
+            self.weak_slices.push((cell, words));
+            return 4;
+        }
         self.scan_words(cell, words) + 4
     }
 
@@ -130,12 +146,6 @@ impl Marker {
             words.end = words.start + SLICE_WORDS;
         }
         let count = words.len();
-        if let Some(table) = cell.cast::<Ephemerons>() {
-            for entry in words.start / 2..words.end / 2 {
-                self.scan_weak_entry(table, entry as u32);
-            }
-            return count;
-        }
         for index in words {
             // SAFETY: `references` gave words of this cell.
             self.visit(unsafe { *cell.word_address(index) });
@@ -143,14 +153,51 @@ impl Marker {
         count
     }
 
-    pub(super) fn scan_weak_entry(&mut self, table: Ephemerons, entry: u32) {
+    fn scan_weak_words(&mut self, cell: Ptr, words: Range<usize>) -> usize {
+        let end = words.end.min(words.start + SLICE_WORDS);
+        if end < words.end {
+            self.weak_slices.push((cell, end..words.end));
+        }
+        if let Some(table) = cell.cast() {
+            (words.start / 2..end / 2).for_each(|entry| self.scan_weak_entry(table, entry as u32));
+        }
+        end - words.start
+    }
+
+    fn scan_weak_entry(&mut self, table: Ephemerons, entry: u32) {
         let Some((key, value)) = table.get(entry as usize) else {
             return;
         };
-        if self.is_unmarked(key.bits()) {
-            self.waiting.push((table, entry));
-        } else {
-            self.visit(value.bits());
+        match key.as_cell().filter(|_| self.is_unmarked(key.bits())) {
+            Some(key) => self.waiting.push(WaitingEntry {
+                table,
+                entry,
+                key: key.compressed(),
+            }),
+            None => self.visit(value.bits()),
+        }
+    }
+
+    /// Scans again the waiting entries whose key has been marked since.
+    pub(super) fn wake_weak_entries(&mut self) {
+        let marks = self.marks;
+        let woken: Vec<_> = self
+            .waiting
+            .extract_if(.., |waiting| marks.get(waiting.key as usize * GRANULE))
+            .collect();
+        woken
+            .into_iter()
+            .for_each(|waiting| self.scan_weak_entry(waiting.table, waiting.entry));
+    }
+
+    /// Once marking is complete, the entries that still wait have dead keys.
+    pub(super) fn remove_dead_weak_entries(&mut self) {
+        for WaitingEntry { table, entry, key } in std::mem::take(&mut self.waiting) {
+            // The entry may have been given to another key since it was scanned.
+            let current = table.get(entry as usize).and_then(|(key, _)| key.as_cell());
+            if current.is_some_and(|current| current.compressed() == key) {
+                table.remove(entry as usize);
+            }
         }
     }
 }
