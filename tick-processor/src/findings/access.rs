@@ -56,10 +56,18 @@ impl SlowAccess<'_> {
 }
 
 pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
+    let searches_in_line = searches_in_line(context);
     let mut megamorphic = Vec::new();
     for (function, spots) in context.costs.by_function() {
         drafts.extend(slow_deletes(context, spots));
-        for access in slow_accesses(context, function, spots) {
+        let accesses = slow_accesses(context, function, spots, searches_in_line);
+        if !accesses
+            .iter()
+            .any(|access| access.trouble == Trouble::Sparse)
+        {
+            drafts.extend(sparse_without_cache(context, spots));
+        }
+        for access in accesses {
             match access.trouble {
                 Trouble::ManyShapes => megamorphic.push(access),
                 Trouble::Dictionary(step) => drafts.push(dictionary(context, &access, step)),
@@ -70,6 +78,49 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
         }
     }
     layout::explain(context, megamorphic, drafts);
+}
+
+/// Whether optimised code searches the table of megamorphic caches itself, so that no helper shows.
+fn searches_in_line(context: &Context) -> bool {
+    let searches = context.costs.spots.iter().filter(|spot| {
+        spot.is_optimized()
+            && matches!(
+                spot.doing,
+                Doing::Helper(Work::Cache {
+                    megamorphic: true,
+                    ..
+                })
+            )
+    });
+    costs::weight(searches) < context.costs.program / 100.0
+}
+
+/// Hashing an index speaks for itself, even where the site reported nothing.
+fn sparse_without_cache(context: &Context, spots: &[Spot]) -> Option<Draft> {
+    let hashing = spots.iter().filter(|spot| {
+        spot.doing == Doing::Helper(Work::SparseElement)
+            && context.code(spot.site).after().starts_with('[')
+    });
+    let (site, cost) = heaviest(costs::payers(hashing))?;
+    let ic = &IcSite {
+        thread: context.profile.threads.ids().next()?,
+        site,
+        access: Access::KeyedLoad,
+        property: None,
+        state: IcState::Monomorphic,
+        shapes: Vec::new(),
+        updates: 0,
+        out_of_bounds: false,
+        many_keys: false,
+        slow_reason: None,
+    };
+    let access = SlowAccess {
+        ic,
+        trouble: Trouble::Sparse,
+        cost,
+        estimated: 0.0,
+    };
+    Some(arrays::sparse(context, &access))
 }
 
 pub(super) fn is_keyed(ic: &IcSite) -> bool {
@@ -89,15 +140,14 @@ fn slow_accesses<'a>(
     context: &Context<'a>,
     function: FunctionId,
     spots: &[Spot],
+    searches_in_line: bool,
 ) -> Vec<SlowAccess<'a>> {
     let lookups = || {
         spots
             .iter()
             .filter(|spot| matches!(spot.doing, Doing::Helper(_)))
     };
-    if lookups().next().is_none() {
-        return Vec::new();
-    }
+
     let accesses = context.ics_in(function).iter().filter_map(|&ic| {
         let hashes_index = lookups()
             .any(|spot| spot.doing == Doing::Helper(Work::SparseElement) && spot.site == ic.site);
@@ -114,6 +164,22 @@ fn slow_accesses<'a>(
         if let Some(index) = culprit(context, &accesses, spot) {
             accesses[index].cost += spot.weight;
             accesses[index].estimated += spot.estimated;
+        }
+    }
+    for access in &mut accesses {
+        let is_in_line = match access.trouble {
+            Trouble::ManyShapes => searches_in_line,
+            Trouble::Missing => access
+                .ic
+                .property
+                .as_ref()
+                .is_some_and(|key| key.starts_with('-')),
+            _ => false,
+        };
+        if is_in_line && !context.code(access.ic.site).is_call() {
+            access.cost += costs::weight(spots.iter().filter(|spot| {
+                spot.site == access.ic.site && spot.doing == Doing::Itself && spot.is_optimized()
+            }));
         }
     }
     accesses.retain(|access| access.cost > 0.0);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::context::{Context, quoted};
 use super::{Draft, costs, garbage, heaviest, syntax};
@@ -73,19 +73,13 @@ fn hoards<'a>(
     context: &Context,
     allocations: &'a [Allocation],
 ) -> FxHashMap<FunctionId, Hoard<'a>> {
-    let inlined = inlined_allocators(context);
     let mut hoards: FxHashMap<FunctionId, Hoard> = FxHashMap::default();
     for allocation in allocations {
         let mut frames = context.profile.walk(allocation.stack);
         let Some(frame) = frames.find(|frame| !context.is_runtime(frame.function)) else {
             continue;
         };
-        let function = inlined
-            .get(&frame.function)
-            .filter(|_| frame.line.is_none());
-        let hoard = hoards
-            .entry(*function.unwrap_or(&frame.function))
-            .or_default();
+        let hoard = hoards.entry(frame.function).or_default();
         for (&time, &bytes) in &allocation.survivors {
             *hoard.survivors.entry(time).or_default() += bytes as f64;
         }
@@ -95,37 +89,6 @@ fn hoards<'a>(
         }
     }
     hoards
-}
-
-/// V8's heap profiler counts an inlined function's allocations as its host's. This gives each host
-/// the inlined function that does most of its allocating, by the ticks on lines that allocate.
-fn inlined_allocators(context: &Context) -> FxHashMap<FunctionId, FunctionId> {
-    let profile = context.profile;
-    let allocating: FxHashSet<Site> = garbage::allocating_lines(context)
-        .iter()
-        .map(|line| line.site)
-        .collect();
-    let mut by_host: FxHashMap<FunctionId, Vec<(FunctionId, Weight)>> = FxHashMap::default();
-    for sample in &profile.samples {
-        let mut frames = profile
-            .walk(sample.stack)
-            .filter(|frame| frame.tier.is_some())
-            .peekable();
-        if let Some(&frame) = frames
-            .peek()
-            .filter(|frame| allocating.contains(&frame.site()))
-            && let Some(host) = frames.find(|frame| !frame.inlined)
-        {
-            by_host
-                .entry(host.function)
-                .or_default()
-                .push((frame.function, sample.weight));
-        }
-    }
-    by_host
-        .into_iter()
-        .filter_map(|(host, ticks)| Some((host, heaviest(ticks)?.0)))
-        .collect()
 }
 
 /// A cache that is bounded keeps only what is recent, and a table that is built only what is old.
