@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use tickscope::cli::Cli;
+use tickscope::commands::script::{self, Script};
 
 /// Parsing and compiling allocate a great deal, and the system's allocator is slow at it.
 #[global_allocator]
@@ -17,7 +18,7 @@ const OWN_ERROR: u8 = 2;
 fn main() -> ExitCode {
     let outcome = match tickscope_profiler::run_as_helper() {
         Some(outcome) => outcome.map(|()| ExitCode::SUCCESS).map_err(Into::into),
-        None => tickscope::run(Cli::parse()),
+        None => run(),
     };
     match outcome {
         Ok(status) => status,
@@ -27,6 +28,19 @@ fn main() -> ExitCode {
             let _ = writeln!(io::stderr(), "tickscope: {error:#}");
             ExitCode::from(OWN_ERROR)
         }
+    }
+}
+
+fn run() -> anyhow::Result<ExitCode> {
+    // `tickscope app.js` has no options to parse, and preparing to parse some would slow its start.
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let has_options = words
+        .first()
+        .is_some_and(|word| word.as_encoded_bytes().starts_with(b"-"));
+    let options = script::Options::default();
+    match Script::named_by(&words, &options).filter(|_| !has_options) {
+        Some(script) => script::run(script, &options),
+        None => tickscope::run(Cli::parse()),
     }
 }
 
