@@ -100,6 +100,10 @@ impl<'a> Runner<'a> {
                     ))
             }
         };
+        // Agents are threads of this runner, which no snapshot can hold.
+        if uses_agents(metadata) {
+            return verdict;
+        }
         verdict.and_then(|()| self.arguments.start.finish(engine))
     }
 
@@ -107,10 +111,7 @@ impl<'a> Runner<'a> {
         if metadata.has_flag("raw") {
             return Ok(());
         }
-        if metadata
-            .list("includes")
-            .any(|name| name == "atomicsHelper.js")
-        {
+        if uses_agents(metadata) {
             agent::install(vm)?;
         }
         let done = metadata.has_flag("async").then_some("doneprintHandle.js");
@@ -141,4 +142,10 @@ impl<'a> Runner<'a> {
 fn constructor_name(vm: &mut Vm, thrown: Thrown) -> JsResult<String> {
     let name = vm.catch(thrown)?.get(vm, "constructor")?.get(vm, "name")?;
     Ok(name.to_js_string(vm)?.to_string())
+}
+
+fn uses_agents(metadata: &Metadata<'_>) -> bool {
+    metadata
+        .list("includes")
+        .any(|name| name == "atomicsHelper.js")
 }
