@@ -138,8 +138,8 @@ fn blank(text: &str) -> String {
         rest = &rest[start..];
         let (kept, end) = if rest.starts_with("//") {
             (0, rest.find('\n').unwrap_or(rest.len()))
-        } else if rest.starts_with("/*") {
-            (0, rest[2..].find("*/").map_or(rest.len(), |at| at + 4))
+        } else if let Some(comment) = rest.strip_prefix("/*") {
+            (0, comment.find("*/").map_or(rest.len(), |at| at + 4))
         } else {
             (1, string_length(rest).unwrap_or(1))
         };

@@ -32,13 +32,12 @@ pub(crate) static NATIVES: &[Native] = &[
     }),
     Native::method("enterModule", 1, |vm, args| {
         let script = args.get(0).to_function(vm)?.info().script();
-        state(vm)
-            .ledger
-            .enter(script.map(Script::serial))
-            .to_value(vm)
+        state(vm).ledger.enter(script.map(Script::serial));
+        Ok(Value::UNDEFINED)
     }),
     Native::method("leaveModule", 0, |vm, _| {
-        state(vm).ledger.leave().to_value(vm)
+        state(vm).ledger.leave();
+        Ok(Value::UNDEFINED)
     }),
     Native::method("syntheticModule", 2, esm::synthetic_module),
     Native::method("evaluateModule", 1, esm::evaluate_module),

@@ -13,7 +13,10 @@ use crate::state::state;
 
 pub(super) static NATIVES: &[Native] = &[
     // First, for `expose_gc`.
-    Native::method("gc", 0, |vm, _| vm.collect_garbage().to_value(vm)),
+    Native::method("gc", 0, |vm, _| {
+        vm.collect_garbage();
+        Ok(Value::UNDEFINED)
+    }),
     Native::method("version", 0, |vm, _| env!("CARGO_PKG_VERSION").to_value(vm)),
     Native::method("processFact", 1, process_fact),
     Native::method("environment", 0, |vm, _| {
@@ -57,7 +60,8 @@ pub(super) static NATIVES: &[Native] = &[
     }),
     Native::method("queueMicrotask", 1, |vm, args| {
         let callback = args.get(0).to_function(vm)?;
-        vm.enqueue_microtask(callback).to_value(vm)
+        vm.enqueue_microtask(callback);
+        Ok(Value::UNDEFINED)
     }),
     Native::method("signalNumbers", 0, |vm, _| SIGNALS.to_vec().to_value(vm)),
     Native::method("listenForSignal", 2, |vm, args| {

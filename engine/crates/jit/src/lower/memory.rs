@@ -135,9 +135,7 @@ impl Lowering<'_> {
             .filter(|&(_, &word)| graph.tagged_bits(word) != Some(0))
         {
             let value = self.tagged(word);
-            self.builder
-                .ins()
-                .store(TRUSTED, value, cell, offset as i32);
+            self.builder.ins().store(TRUSTED, value, cell, offset);
         }
         cell
     }

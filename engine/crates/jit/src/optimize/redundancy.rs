@@ -22,10 +22,13 @@ enum Fact {
     Within(u32),
 }
 
+/// The nodes that compute one value, each with its block.
+type Occurrences = SmallVec<[(BlockId, NodeId); 1]>;
+
 struct Pass<'a> {
     graph: &'a mut Graph,
     replacements: Replacements,
-    available: FxHashMap<(Op, Inputs, u32), SmallVec<[(BlockId, NodeId); 1]>>,
+    available: FxHashMap<(Op, Inputs, u32), Occurrences>,
     facts: FxHashMap<NodeId, SmallVec<[(BlockId, Fact); 2]>>,
     /// For each block that has been reached: its immediate dominator and its depth under that.
     tree: Vec<Option<(BlockId, u32)>>,

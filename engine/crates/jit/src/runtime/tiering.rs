@@ -86,7 +86,7 @@ impl Jit {
             countdown: vm
                 .options()
                 .force_deopts
-                .then(|| self.countdown.as_ptr() as usize),
+                .then_some(self.countdown.as_ptr() as usize),
         };
         let (mut backend, mut arena) = (
             Backend::new()?,
