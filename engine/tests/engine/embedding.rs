@@ -62,7 +62,7 @@ fn limits_hold_in_optimised_code_and_cannot_be_caught() {
         );
     }
     assert_eq!(
-        engine.evaluate("for (let list = null; ; ) try { list = { list }; } catch {}"),
+        engine.evaluate("for (var list = null; ; ) try { list = { list }; } catch {}"),
         Err(Error::HeapLimit)
     );
     assert_eq!(engine.evaluate("function deep(n) { return deep(n + 1) + 1; } try { deep(0); } catch (error) { error.name }"), Ok("RangeError".into()));

@@ -1,3 +1,4 @@
+use tickscope_engine::Options;
 use tickscope_events::{CodeKind, DeoptKind, Tier};
 
 use crate::recorded::{Recorded, eager, events};
@@ -44,9 +45,14 @@ fn inlined_frames_and_removed_objects_are_rebuilt() {
     let source = "function Pair(a, b) { this.a = a; this.b = b; }
         function inner(pair, same) { pair.a += 1; return pair.a * pair.b + (pair === same ? 0 : 1000); }
         function outer(b) { const pair = new Pair(1, b); return inner(pair, pair) + pair.a; }
-        [...Array(200).keys()].forEach(outer);
+        [...Array(5000).keys()].forEach(outer);
         outer(0.25)";
-    let recorded = Recorded::of(eager(), source);
+    // Only a call that has been made often is inlined.
+    let patient = Options {
+        first_budget: 20_000,
+        ..eager()
+    };
+    let recorded = Recorded::of(patient, source);
     assert_eq!(recorded.result, 2.5.into());
     assert!(events!(recorded, Deoptimized).any(|event| event.inlining.is_some()));
 }

@@ -1,5 +1,5 @@
 use tickscope_engine::Options;
-use tickscope_events::{Address, CodeKind, IcState, ShapeChange, VmState};
+use tickscope_events::{Address, CodeKind, IcKind, IcState, ShapeChange, VmState};
 
 use crate::recorded::{Recorded, eager, events};
 
@@ -56,7 +56,9 @@ fn a_megamorphic_site_is_reported_with_its_shapes() {
     let source = "function read(o) { return o.x; } for (const key of 'aabcdef') read({ [key]: 1, x: 2 }); const o = { a: 1 }; delete o.a;";
     let recorded = Recorded::of(Options::default(), source);
     let change = events!(recorded, IcChanged)
-        .find(|change| change.to == IcState::Megamorphic && change.key == "x")
+        .find(|change| {
+            change.to == IcState::Megamorphic && change.key == "x" && change.kind == IcKind::Load
+        })
         .unwrap();
     assert_eq!(function_at(&recorded, change.site.address), "read");
     assert!(

@@ -158,7 +158,8 @@ mod tests {
 
     #[test]
     fn the_cpu_clock_decides_how_many_system_calls_were_work() {
-        assert_eq!(marked("jjrjjwwwwwwjj", Some(7)), "jjrjj......jj");
+        // Seven ticks of work, and the signals of six waits.
+        assert_eq!(marked("jjrjjwwwwwwjj", Some(8)), "jjrjj......jj");
         assert_eq!(marked("jjrjjwwwwwwjj", Some(13)), "jjrjjwwwwwwjj");
         assert_eq!(marked("jjrjjwwwwwwjj", Some(0)), "jj.jj......jj");
     }

@@ -197,24 +197,18 @@ impl Vm {
         let limit = property
             .and_then(|property| property.value.as_number())
             .unwrap_or(0.0);
-        let skipped = skip_through.map_or(0, |function| {
-            let depth = self
-                .stack_frames()
-                .position(|frame| frame.info == function.info());
-            depth.map_or(usize::MAX, |depth| depth + 1)
+        let mut functions = self.frames().flat_map(|frame| {
+            let is_shown = !frame.is_inside_host();
+            frame.functions().map(move |function| (function, is_shown))
         });
-        let values: Vec<Value> = (self
-            .frames()
-            .skip(skipped)
-            .filter(|frame| !frame.is_inside_host()))
-        .take(limit as usize)
-        .flat_map(|frame| {
-            [
-                frame.info.into(),
-                frame.info.offset_of(frame.pc).unwrap_or(0).into(),
-            ]
-        })
-        .collect();
+        if let Some(last_skipped) = skip_through {
+            functions.find(|(function, _)| function.info == last_skipped.info());
+        }
+        let values: Vec<Value> = functions
+            .filter(|&(_, is_shown)| is_shown)
+            .take(limit as usize)
+            .flat_map(|(function, _)| [function.info.into(), function.offset.into()])
+            .collect();
         ValueArray::from_values(&mut self.heap, &values)
     }
 }
