@@ -30,6 +30,7 @@ mod memory;
 mod native;
 mod processes;
 mod push;
+mod walkthrough;
 
 use std::io::{BufRead, BufReader, Lines, Read};
 use std::ops::Deref;
