@@ -8,10 +8,6 @@ use clap::Parser;
 use tickscope::cli::Cli;
 use tickscope::commands::script::{self, Script};
 
-/// Parsing and compiling allocate a great deal, and the system's allocator is slow at it.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// The status of tickscope's own errors. clap uses the same for a bad command line.
 const OWN_ERROR: u8 = 2;
 

@@ -6,14 +6,16 @@ use tickscope_engine::{Engine, Options, TEST262};
 
 use crate::recorded::eager;
 
-fn digests(options: Options, seeds: &str) -> String {
+fn printed(options: Options, source: &str) -> String {
     let mut engine = Engine::new(options, &[&TEST262]).unwrap();
     engine.vm().extension::<PrintCapture>().0 = Some(String::new());
-    engine
-        .evaluate(&format!("const SEEDS = [{seeds}];"))
-        .unwrap();
-    engine.evaluate(include_str!("programs.js")).unwrap();
+    engine.evaluate(source).unwrap();
     engine.vm().extension::<PrintCapture>().0.take().unwrap()
+}
+
+fn digests(options: Options, seeds: &str) -> String {
+    let programs = include_str!("programs.js");
+    printed(options, &format!("const SEEDS = [{seeds}];\n{programs}"))
 }
 
 fn agrees_with_the_interpreter(options: Options, default_seeds: &str) {
@@ -73,4 +75,25 @@ fn optimised_while_collecting_at_every_poll() {
         },
         "31,1",
     );
+}
+
+#[test]
+fn inlined_built_ins_do_what_the_real_ones_do() {
+    let source = include_str!("inlined_built_ins.js");
+    let interpreted = Options {
+        jit: false,
+        ..Options::default()
+    };
+    let expected = printed(interpreted, source);
+    for force_deopts in [false, true] {
+        let options = Options {
+            first_budget: 320,
+            force_deopts,
+            ..eager()
+        };
+        let actual = printed(options, source);
+        for (actual, expected) in actual.lines().chain(["nothing"]).zip(expected.lines()) {
+            assert_eq!(actual, expected);
+        }
+    }
 }

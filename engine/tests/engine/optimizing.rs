@@ -142,3 +142,20 @@ fn no_page_is_writable_and_executable() {
     );
     assert!(!maps.contains(" rwx"), "{maps}");
 }
+
+#[test]
+fn a_callback_is_inlined_into_the_caller_of_its_array_method() {
+    let source =
+        "function total(list) { return list.reduce(function add(sum, x) { return sum + x; }, 0); }
+        for (let i = 0; i < 100; i++) total([1, 2, 3]);
+        total([1, 'a', 2])";
+    let patient = Options {
+        first_budget: 400,
+        ..eager()
+    };
+    let recorded = Recorded::of(patient, source);
+    assert_eq!(recorded.result, "1a2".into());
+    let inlinings = events!(recorded, CodeCreated).flat_map(|code| &code.inlinings);
+    let mut direct = inlinings.filter(|inlining| inlining.parent.is_none());
+    assert!(direct.any(|inlining| recorded.name_of(inlining.function.unwrap()) == "add"));
+}

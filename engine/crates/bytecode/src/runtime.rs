@@ -34,6 +34,23 @@ byte_enum! {
     }
 }
 
+impl TypeName {
+    /// The type for which `typeof` gives this text.
+    pub fn from_text(text: &str) -> Option<Self> {
+        Some(match text {
+            "undefined" => Self::Undefined,
+            "object" => Self::Object,
+            "boolean" => Self::Boolean,
+            "number" => Self::Number,
+            "string" => Self::String,
+            "symbol" => Self::Symbol,
+            "bigint" => Self::BigInt,
+            "function" => Self::Function,
+            _ => return None,
+        })
+    }
+}
+
 byte_enum! {
     /// What `RuntimeFunction::DefineMethod` defines.
     DefineKind {

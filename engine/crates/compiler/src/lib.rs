@@ -16,8 +16,9 @@ use std::rc::Rc;
 use tickscope_bytecode::{
     CompileError, CompiledScript, Compiler, FunctionId, FunctionTemplate, ScriptHeader, SourceInput,
 };
+use tickscope_stack::with_stack;
 use tickscope_syntax::ast::{Ast, Function, Id};
-use tickscope_syntax::{parse, with_stack};
+use tickscope_syntax::parse;
 
 /// An upper bound of the native stack that one level of a tree takes to compile.
 const STACK_PER_LEVEL: usize = if cfg!(debug_assertions) {

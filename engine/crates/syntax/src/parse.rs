@@ -5,10 +5,11 @@ use oxc_diagnostics::Diagnostics;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 use tickscope_bytecode::{CompileError, Goal, SourceInput};
+use tickscope_stack::with_stack;
 
 use crate::ast::{Ast, OuterScopes};
 use crate::convert::{convert, drop_unused_imports, too_deep};
-use crate::{nesting, with_stack};
+use crate::nesting;
 
 /// oxc recurses without a guard, and one byte of source can open one level.
 const STACK_PER_SOURCE_BYTE: usize = if cfg!(debug_assertions) {

@@ -7,10 +7,12 @@ mod trace;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
 use anyhow::Context;
 use tickscope_host::{CodeCache, Ending, Main, Settings, SnapshotUse, Stop};
+use tickscope_stack::with_stack;
 
 use super::record::{self, Session};
 use crate::cli::is_script;
@@ -22,7 +24,7 @@ const TIMED_OUT: i32 = 124;
 /// What Node exits with.
 const OUT_OF_MEMORY: i32 = 134;
 
-/// The engine's thread has this much stack beyond what scripts may use.
+/// The engine has this much stack beyond what scripts may use.
 const SPARE_STACK: usize = 8 << 20;
 
 /// A program for the built-in engine.
@@ -80,7 +82,11 @@ impl Script {
 }
 
 pub fn run(script: Script, options: &Options) -> anyhow::Result<ExitCode> {
-    let status = on_engine_thread(script.settings(options), options, None)?;
+    // Changing stacks is much quicker than starting a thread.
+    let run = || execute(script.settings(options), options, None);
+    let status = catch_unwind(AssertUnwindSafe(|| with_stack(stack_size(options), run)))
+        .map_err(crashed)?
+        .context("cannot reserve memory for the engine's stack")??;
     Ok(ExitCode::from(status as u8))
 }
 
@@ -103,27 +109,34 @@ pub fn profile(
         title: words.join(" "),
     };
     session.follow(
-        || on_engine_thread(settings, options, Some(profiling)).map(Some),
+        || on_engine_thread(settings, options, profiling).map(Some),
         || control.stop(Stop::Signal(signal_hook::consts::SIGINT)),
     )
 }
 
 /// The main thread's stack is too small, and its size is not ours to choose.
+fn stack_size(options: &Options) -> usize {
+    options.for_engine().stack_size + SPARE_STACK
+}
+
+fn crashed<T>(_panic: T) -> anyhow::Error {
+    anyhow::anyhow!("the engine has crashed, which is a bug in tickscope")
+}
+
+/// A profiled engine has a thread to itself, so that its samples and CPU time are its own.
 fn on_engine_thread(
     settings: Settings,
     options: &Options,
-    profiling: Option<Profiling>,
+    profiling: Profiling,
 ) -> anyhow::Result<i32> {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new()
+        std::thread::Builder::new()
             .name("tickscope-js".to_owned())
-            .stack_size(options.for_engine().stack_size + SPARE_STACK);
-        let running = thread
-            .spawn_scoped(scope, || execute(settings, options, profiling))
-            .context("cannot start the engine's thread")?;
-        running.join().unwrap_or_else(|_| {
-            anyhow::bail!("the engine has crashed, which is a bug in tickscope")
-        })
+            .stack_size(stack_size(options))
+            .spawn_scoped(scope, || execute(settings, options, Some(profiling)))
+            .context("cannot start the engine's thread")?
+            .join()
+            .map_err(crashed)?
     })
 }
 

@@ -105,6 +105,9 @@ pub(super) fn assign(vm: &mut Vm, args: &Args<'_>) -> JsResult {
     let target = args.get(0).to_object(vm)?;
     for source in args.rest(1).iter().filter(|source| !source.is_nullish()) {
         let source = source.to_object(vm)?;
+        if target.try_assign_all(vm, source).is_some() {
+            continue;
+        }
         for_each_enumerable(vm, source, true, |vm, key, value| {
             target.set_likely_new(vm, key, value)
         })?;

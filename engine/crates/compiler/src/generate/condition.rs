@@ -8,20 +8,6 @@ use super::Generator;
 use super::operator::is_equality;
 use crate::builder::{Label, When};
 
-fn type_name(text: &str) -> Option<TypeName> {
-    Some(match text {
-        "undefined" => TypeName::Undefined,
-        "object" => TypeName::Object,
-        "boolean" => TypeName::Boolean,
-        "number" => TypeName::Number,
-        "string" => TypeName::String,
-        "symbol" => TypeName::Symbol,
-        "bigint" => TypeName::BigInt,
-        "function" => TypeName::Function,
-        _ => return None,
-    })
-}
-
 fn constant_truth(expr: Expr) -> Option<bool> {
     match expr.kind {
         ExprKind::Boolean(value) => Some(value),
@@ -124,7 +110,7 @@ impl Generator<'_> {
         if let (ExprKind::Unary(UnaryOp::TypeOf, operand), ExprKind::String(name)) =
             (value.kind, literal.kind)
         {
-            let name = type_name(self.ast.names.text(name))?;
+            let name = TypeName::from_text(self.ast.names.text(name))?;
             self.typeof_operand(self.ast[operand]);
             self.emit(TestTypeOf { name: name as u8 });
             return Some(When::Truthy);

@@ -2,7 +2,7 @@
 
 use tickscope_bytecode::{ArgumentsMode, Register, RuntimeFunction};
 use tickscope_vm::ic::{CallTarget, Site};
-use tickscope_vm::{Function, FunctionInfo};
+use tickscope_vm::{Function, FunctionInfo, Intrinsic, Value};
 
 use super::emit::Arms;
 use super::environment::{ACCUMULATOR, CALLEE, NEW_TARGET, RESULT, SUBJECT};
@@ -14,7 +14,7 @@ const INFO: Access = Access::field(Function::INFO_WORD, Class::FIXED);
 
 impl Builder<'_> {
     /// The function that a callee is a closure of, if the graph shows it.
-    fn known_info(&mut self, callee: NodeId) -> Option<FunctionInfo> {
+    pub(super) fn known_info(&mut self, callee: NodeId) -> Option<FunctionInfo> {
         let callee = self.environment.current(callee);
         let is_transparent = matches!(
             self.graph[callee].op,
@@ -121,6 +121,9 @@ impl Builder<'_> {
             self.guard_types(callee, Types::FUNCTION, Reason::WrongCallTarget)?;
             return self.call_entry(callee, this, arguments, None);
         };
+        if let Some((target, this, bound)) = self.binding_of(callee) {
+            return self.call(target, this, &[&bound, arguments].concat(), count);
+        }
         if info.native().is_some() {
             return self.call_native(callee, info, this, arguments, count);
         }
@@ -128,6 +131,20 @@ impl Builder<'_> {
             return self.inline(callee, info, this, arguments, None);
         }
         self.call_entry(callee, this, arguments, None)
+    }
+
+    /// The target, receiver and first arguments of a constant bound function, unless it is bound
+    /// to another such.
+    fn binding_of(&mut self, callee: NodeId) -> Option<(NodeId, NodeId, Vec<NodeId>)> {
+        const MOST_ARGUMENTS: usize = 16;
+        let (target, this, arguments) = self.as_constant::<Function>(callee)?.binding(self.vm)?;
+        (target.bound_target().is_none() && arguments.len() <= MOST_ARGUMENTS).then(|| {
+            let arguments = arguments
+                .iter()
+                .map(|&value| self.constant(value))
+                .collect();
+            (self.constant(target), self.constant(this), arguments)
+        })
     }
 
     /// Calls something that is known to be a function.
@@ -184,7 +201,7 @@ impl Builder<'_> {
         )
     }
 
-    fn should_inline(&mut self, info: FunctionInfo, count: u32) -> bool {
+    pub(super) fn should_inline(&mut self, info: FunctionInfo, count: u32) -> bool {
         /// A call takes about as much code as a function of this many bytes.
         const TINY: usize = 40;
         const LONGEST: usize = 600;
@@ -196,7 +213,7 @@ impl Builder<'_> {
         // Profiles show a call into the host as one frame, which they could not within inlined code.
         let is_host = |info: FunctionInfo| info.script().is_some_and(tickscope_vm::Script::is_host);
         let is_possible = !info.is_coroutine()
-            && is_host(info) == is_host(self.info())
+            && is_host(info) == is_host(self.request.function.info())
             && info.realm() == self.info().realm()
             && self.activations.len() < DEEPEST;
         let is_recursive = self
@@ -237,6 +254,30 @@ impl Builder<'_> {
         arguments: &[NodeId],
         new_target: Option<NodeId>,
     ) -> Built {
+        self.enter_inlined(callee, info, this, arguments, new_target)?;
+        self.finish_inlined()
+    }
+
+    pub(super) fn inline_in_place_of(
+        &mut self,
+        native: FunctionInfo,
+        stand_in: Function,
+        arguments: &[NodeId],
+    ) -> Built {
+        let (callee, this) = (self.constant(stand_in), self.undefined());
+        self.enter_inlined(callee, stand_in.info(), this, arguments, None)?;
+        self.activation_mut().native = Some(native);
+        self.finish_inlined()
+    }
+
+    fn enter_inlined(
+        &mut self,
+        callee: NodeId,
+        info: FunctionInfo,
+        this: NodeId,
+        arguments: &[NodeId],
+        new_target: Option<NodeId>,
+    ) -> Built<()> {
         let analysis = self.analysis_of(info).expect("the function can be inlined");
         self.inlined_bytes += analysis.template.bytecode.len();
         let collected = match info.arguments_mode() {
@@ -267,6 +308,12 @@ impl Builder<'_> {
                 .into_iter()
                 .for_each(|value| self.set_slot(slot, value));
         }
+        Ok(())
+    }
+
+    /// Builds the function that has just been entered, and gives its result.
+    fn finish_inlined(&mut self) -> Built {
+        let call = self.inlinings.last().expect("a call has been entered").call;
         self.build_from(0);
         let returns = self
             .activations
@@ -328,6 +375,11 @@ impl Builder<'_> {
                 Op::Call,
             );
         };
+        let array = self.info().realm().value(Intrinsic::Array);
+        let constructor = self.as_constant::<Function>(callee).map(Value::from);
+        if callee == new_target && constructor == array && self.failures() == 0 {
+            return self.construct_array(arguments);
+        }
         let this = if info.is_base_constructor() {
             self.this_for_new(callee, new_target)?
         } else {

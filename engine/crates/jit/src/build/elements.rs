@@ -259,6 +259,13 @@ impl Builder<'_> {
         self.choose(is_within, within, absent)
     }
 
+    /// An element of an array of any fast kind. It exits at a hole.
+    pub(super) fn present_element(&mut self, array: NodeId, index: NodeId) -> Built {
+        let (index, is_readable) = (self.int32(index)?, self.has_kind(array, READABLE_KINDS));
+        self.guard(is_readable, Reason::WrongElementsKind, Some(array))?;
+        self.load_element(array, index, READABLE_KINDS, Seen::empty())
+    }
+
     fn load_typed(
         &mut self,
         view: NodeId,

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 use tickscope_vm::ic::Site;
+use tickscope_vm::watch::Protector;
 use tickscope_vm::{HeapType, Value};
 
 use super::environment::{Edge, RESULT};
@@ -176,6 +177,18 @@ impl Builder<'_> {
         self.guard(condition, Reason::Invalidated, None)
     }
 
+    /// Whether the protector holds. The code watches it from here on.
+    pub(super) fn assume(&mut self, protector: Protector) -> Built<bool> {
+        let (watcher, realm) = (self.request.watcher, self.info().realm());
+        if !self
+            .vm
+            .enter_realm(realm, |vm| protector.check(vm, watcher))
+        {
+            return Ok(false);
+        }
+        self.guard_assumptions().map(|()| true)
+    }
+
     fn convert(&mut self, op: Op, value: NodeId, accepted: Types, reason: Reason) -> Built {
         let types = self.graph[value].types;
         if !types.intersects(accepted | Types::NUMBER) {
@@ -209,6 +222,16 @@ impl Builder<'_> {
         self.helper_with(helper, arguments, None, Op::Call)
     }
 
+    /// For a helper that need not be called if nothing uses its result.
+    pub(super) fn removable_helper(&mut self, helper: Helper, arguments: &[NodeId]) -> Built {
+        self.helper_with(helper, arguments, None, |call| {
+            Op::Call(Call {
+                is_removable: true,
+                ..call
+            })
+        })
+    }
+
     pub(super) fn helper_with(
         &mut self,
         helper: Helper,
@@ -224,6 +247,7 @@ impl Builder<'_> {
                 effects: helper.effects,
                 failure: Failure::Tested,
                 list,
+                is_removable: false,
             };
             return Ok(self.node(op(call), &inputs, helper.types));
         }
@@ -248,6 +272,7 @@ impl Builder<'_> {
                 effects,
                 failure,
                 list,
+                is_removable: false,
             }),
             inputs,
             types,

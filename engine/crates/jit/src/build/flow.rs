@@ -53,7 +53,8 @@ impl Builder<'_> {
                 index += 1;
                 continue;
             };
-            if is_reached && found.is_worth_peeling {
+            // A stand-in's loop is short only until its callback is inlined.
+            if is_reached && found.is_worth_peeling && self.activation().native.is_none() {
                 self.walk_body(next_loop);
                 self.build_loop_from_back_edge(next_loop);
             } else if is_reached {

@@ -133,6 +133,7 @@ impl Builder<'_> {
         let operands = self.operands(left, right);
         Some(match (relation, instruction) {
             (Some(relation), _) => self.relation(relation, operands),
+            (None, _) if let Some(known) = self.equality_by_origin(operands) => Ok(known),
             (None, I::TestEqual { .. } | I::TestEqualSmi { .. }) => self.loose_equality(operands),
             (None, _) => self.strict_equality(operands),
         })
@@ -210,13 +211,19 @@ impl Builder<'_> {
                 let is_truthy = self.truthy(self.accumulator());
                 self.not(is_truthy)
             }
-            I::TypeOf {} => self.helper(helpers::TYPE_OF, &[self.accumulator()])?,
+            I::TypeOf {} => self.type_of(self.accumulator())?,
             I::TestStrictEqualString { right } => {
                 let string = self.constant(self.pool(right));
-                self.pure(Op::StrictEquals, &[self.accumulator(), string])
+                let operands = [self.accumulator(), string];
+                self.equality_by_origin(operands)
+                    .unwrap_or_else(|| self.pure(Op::StrictEquals, &operands))
             }
             I::TestInstanceOf { left, slot } => {
                 self.instance_of(self.get(left), self.accumulator(), self.site(slot))?
+            }
+            I::TestIn { key, .. } if self.activation().native.is_some() => {
+                self.present_element(self.accumulator(), self.get(key))?;
+                self.graph.boolean(true)
             }
             I::TestIn { key, .. } => {
                 self.helper(helpers::IS_IN, &[self.get(key), self.accumulator()])?

@@ -3,10 +3,11 @@
 use tickscope_vm::ic::Seen;
 use tickscope_vm::{CellKind, FunctionInfo, Relation};
 
+use super::array_methods::PUT;
 use super::elements::FAST_KINDS;
 use super::{Builder, Built};
 use crate::graph::{
-    Access, CheckedOp, Class, Comparison, Effects, FloatOp, IntOp, NodeId, Op, Reason, Types,
+    Access, CheckedOp, Comparison, Effects, FloatOp, IntOp, NodeId, Op, Reason, Types,
 };
 use crate::runtime::helpers;
 
@@ -22,7 +23,7 @@ impl Builder<'_> {
         // Only the engine names native functions, so a script cannot pose as one.
         let name = info.display_name().to_string();
         let is_own = info.realm() == self.info().realm() && self.may_guess();
-        if is_own && let Some(result) = self.intrinsic(&name, this, arguments, count)? {
+        if is_own && let Some(result) = self.intrinsic(info, &name, this, arguments, count)? {
             return Ok(result);
         }
         let (effects, types) = self
@@ -71,6 +72,7 @@ impl Builder<'_> {
 
     fn intrinsic(
         &mut self,
+        native: FunctionInfo,
         name: &str,
         this: NodeId,
         arguments: &[NodeId],
@@ -89,7 +91,29 @@ impl Builder<'_> {
                 Some(arguments) => self.call(this, receiver, &arguments, count)?,
                 None => return Ok(None),
             },
+            ("Number.isNaN" | "Number.isFinite" | "Number.isInteger", _) => {
+                let value = self.real(first);
+                let is_number = self.pure(Op::Is(Types::NUMBER), &[value]);
+                self.choose(
+                    is_number,
+                    |builder| builder.test_number(&name["Number.".len()..], value),
+                    |builder| Ok(builder.graph.boolean(false)),
+                )?
+            }
+            (_, &[array, index, value]) if name == PUT.name => {
+                let index = self.int32(index)?;
+                self.store_any_element(array, index, value, FAST_KINDS, Seen::empty())?;
+                undefined
+            }
             _ if self.failures() > 0 => return Ok(None),
+            ("isNaN" | "isFinite", [_]) => self.test_number(name, first)?,
+            ("Array", _) => self.construct_array(arguments)?,
+            ("String.prototype.slice", [_] | [_, _]) => {
+                self.part_of_string(helpers::SLICE, this, first, arguments.get(1).copied())?
+            }
+            ("String.prototype.substring", [_] | [_, _]) => {
+                self.part_of_string(helpers::SUBSTRING, this, first, arguments.get(1).copied())?
+            }
             ("String.prototype.charCodeAt", [_]) => {
                 let index = self.int32(first)?;
                 self.char_code(this, index)?
@@ -113,8 +137,34 @@ impl Builder<'_> {
             ("Array.isArray", [_]) => self.is_array(first)?,
             ("Array.prototype.push", [_]) => self.push(this, first)?,
             ("Array.prototype.pop", []) => self.pop(this)?,
+            _ if let Some(method) = name.strip_prefix("Array.prototype.") => {
+                return self.array_method(native, method, this, arguments, count);
+            }
+            _ if let Some(method) = name.strip_prefix("DataView.prototype.") => {
+                return self.data_view_method(method, this, arguments);
+            }
             _ => return Ok(None),
         }))
+    }
+
+    /// `isNaN`, `isFinite` or `isInteger` of a number.
+    fn test_number(&mut self, test: &str, value: NodeId) -> Built {
+        const EQUAL: Op = Op::CompareFloat(Comparison::Equal);
+        if self.is(value, Types::SMI) {
+            return Ok(self.graph.boolean(test != "isNaN"));
+        }
+        let (number, zero) = (self.float64(value, Types::NUMBER)?, self.graph.float(0.0));
+        let subtracted = match test {
+            "isNaN" => {
+                let is_ordered = self.pure(EQUAL, &[number, number]);
+                return Ok(self.not(is_ordered));
+            }
+            "isFinite" => number,
+            _ => self.pure(Op::Float(FloatOp::Trunc), &[number]),
+        };
+        // An infinity less itself is NaN.
+        let difference = self.pure(Op::Float(FloatOp::Sub), &[number, subtracted]);
+        Ok(self.pure(EQUAL, &[difference, zero]))
     }
 
     fn math(&mut self, method: &str, arguments: &[NodeId]) -> Built<Option<NodeId>> {
@@ -122,6 +172,12 @@ impl Builder<'_> {
             .iter()
             .all(|&argument| self.is(argument, Types::SMI));
         let op = match (method, arguments) {
+            ("min" | "max", &[ref first @ .., last]) if (2..8).contains(&first.len()) => {
+                let Some(first) = self.math(method, first)? else {
+                    return Ok(None);
+                };
+                return self.math(method, &[first, last]);
+            }
             ("imul", &[left, right]) => {
                 let integers = [
                     self.truncate(left, Types::NUMBER)?,
@@ -202,31 +258,6 @@ impl Builder<'_> {
                 .all(|&value| self.graph[value].repr != crate::graph::Repr::Float64)
     }
 
-    pub(super) fn char_code(&mut self, string: NodeId, index: NodeId) -> Built {
-        self.guard_types(string, Types::STRING, Reason::NotString)?;
-        let length = self.load_int(string, Access::EXTENT);
-        self.guard_index(index, length)?;
-        let characters = self.pure(Op::Characters, &[string]);
-        Ok(self.pure(Op::CharCode, &[string, characters, index]))
-    }
-
-    pub(super) fn string_from_code(&mut self, code: NodeId) -> Built {
-        let table = self.vm.roots.single_characters();
-        let (count, table) = (self.graph.int(table.len() as i32), self.constant(table));
-        let is_cached = self.below(code, count);
-        let cached = |builder: &mut Self| {
-            Ok(builder.node(
-                Op::Load(Access::field(1, Class::FIXED)),
-                &[table, code],
-                Types::STRING,
-            ))
-        };
-        self.choose(is_cached, cached, |builder| {
-            builder.mark_cold();
-            builder.helper(helpers::STRING_FROM_CODE, &[code])
-        })
-    }
-
     fn is_array(&mut self, value: NodeId) -> Built {
         let is_object = self.pure(Op::Is(Types::OBJECT), &[value]);
         let of_object = |builder: &mut Self| {
@@ -244,7 +275,7 @@ impl Builder<'_> {
     }
 
     /// Gives the length of a plain array with fast elements.
-    fn guard_fast_array(&mut self, array: NodeId) -> Built {
+    pub(super) fn guard_fast_array(&mut self, array: NodeId) -> Built {
         self.guard_shape(array, &[self.info().realm().array_shape()])?;
         let is_fast = self.has_kind(array, FAST_KINDS);
         self.guard(is_fast, Reason::WrongElementsKind, Some(array))?;

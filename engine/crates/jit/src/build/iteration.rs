@@ -1,27 +1,14 @@
 //! `for…of` and `for…in`.
 
 use tickscope_bytecode::Register;
-use tickscope_vm::ic::{Hint, Seen};
+use tickscope_vm::ic::Hint;
 use tickscope_vm::watch::Protector;
 
-use super::elements::READABLE_KINDS;
 use super::{Builder, Built};
 use crate::graph::{Access, Class, IntOp, NodeId, Op, Reason, Types};
 use crate::runtime::{Helper, helpers};
 
 impl Builder<'_> {
-    /// Whether iterating over a plain array is the same as indexing it.
-    pub(super) fn assume_array_iteration(&mut self) -> Built<bool> {
-        let (watcher, realm) = (self.request.watcher, self.info().realm());
-        if !self
-            .vm
-            .enter_realm(realm, |vm| Protector::ArrayIteration.check(vm, watcher))
-        {
-            return Ok(false);
-        }
-        self.guard_assumptions().map(|()| true)
-    }
-
     fn set_pair(&mut self, first: Register, values: [NodeId; 2]) {
         self.set(first, values[0]);
         self.set(first.plus(1), values[1]);
@@ -29,15 +16,16 @@ impl Builder<'_> {
 
     pub(super) fn get_iterator(&mut self, pair: Register) -> Built<()> {
         let iterable = self.accumulator();
-        let values = if !self.hint().contains(Hint::OTHER) && self.assume_array_iteration()? {
-            self.guard_shape(iterable, &[self.info().realm().array_shape()])?;
-            [iterable, self.graph.int(0)]
-        } else {
-            [
-                self.helper(helpers::GET_ITERATOR, &[iterable])?,
-                self.second_result(),
-            ]
-        };
+        let values =
+            if !self.hint().contains(Hint::OTHER) && self.assume(Protector::ArrayIteration)? {
+                self.guard_shape(iterable, &[self.info().realm().array_shape()])?;
+                [iterable, self.graph.int(0)]
+            } else {
+                [
+                    self.helper(helpers::GET_ITERATOR, &[iterable])?,
+                    self.second_result(),
+                ]
+            };
         self.set_pair(pair, values);
         Ok(())
     }
@@ -67,9 +55,7 @@ impl Builder<'_> {
         let has_more = self.below(index, length);
         let is_done = self.not(has_more);
         self.jump_if(is_done, done)?;
-        let is_readable = self.has_kind(object, READABLE_KINDS);
-        self.guard(is_readable, Reason::WrongElementsKind, Some(object))?;
-        let value = self.load_element(object, index, READABLE_KINDS, Seen::empty())?;
+        let value = self.present_element(object, index)?;
         let next = self.next_index(index);
         self.set(pair.plus(1), next);
         Ok(value)

@@ -3,12 +3,13 @@
 use tickscope_bytecode::{ArgumentsMode, CaptureSource, ConstantIndex, Register};
 use tickscope_vm::heap::size_class_of;
 use tickscope_vm::ic::Site;
+use tickscope_vm::watch::Protector;
 use tickscope_vm::{
     Array, Cell, CellKind, ElementsKind, FunctionInfo, Intrinsic, Object, Shape, Value,
 };
 
 use super::{Builder, Built};
-use crate::graph::{Access, Header, NodeId, Op, Types};
+use crate::graph::{Access, Header, NodeId, Op, Reason, Types};
 use crate::runtime::helpers;
 
 /// Longer arrays are made by a helper.
@@ -151,6 +152,20 @@ impl Builder<'_> {
         Ok(self.new_array(&values, kind))
     }
 
+    /// `new Array(…)`, or the same without `new`.
+    pub(super) fn construct_array(&mut self, arguments: &[NodeId]) -> Built {
+        match *arguments {
+            [] => Ok(self.new_array(&[], ElementsKind::PackedSmi)),
+            [length] => {
+                let (length, limit) = (self.int32(length)?, self.graph.int(i32::MAX));
+                let is_valid = self.below(length, limit);
+                self.guard(is_valid, Reason::Unusual, Some(length))?;
+                self.helper(helpers::ARRAY_WITH_LENGTH, &[length])
+            }
+            _ => self.helper_with(helpers::CREATE_ARRAY, &[], Some(arguments), Op::Call),
+        }
+    }
+
     pub(super) fn copy_array(&mut self, constant: Value) -> Built {
         let array: Array = constant.cast().expect("the constant is an array");
         let Some(values) = array
@@ -291,7 +306,7 @@ impl Builder<'_> {
                 object.header.read(Access::SHAPE)
                     == Some(self.info().realm().array_shape().id().0 as i32)
             })
-            && self.assume_array_iteration()?
+            && self.assume(Protector::ArrayIteration)?
         {
             let values = [head, tail].concat();
             let is_smi = values.iter().all(|&value| self.is(value, Types::SMI));

@@ -6,8 +6,10 @@
 //! the interpreter run the whole instruction again.
 
 mod analysis;
+mod array_methods;
 mod calls;
 mod coroutines;
+mod data_views;
 mod elements;
 mod emit;
 mod environment;
@@ -21,12 +23,14 @@ mod operators;
 mod properties;
 mod start;
 mod states;
+mod strings;
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use tickscope_vm::{Function, FunctionInfo, Value, Vm, watch::Watcher};
 
+pub(crate) use array_methods::StandIns;
 pub(crate) use start::Start;
 
 use crate::graph::{BlockId, Graph, NodeId, PositionId, StateId};
@@ -39,7 +43,8 @@ struct Unreachable;
 
 type Built<T = NodeId> = Result<T, Unreachable>;
 
-/// An instruction, in the function itself or in one of its `inlinings`.
+/// An instruction, in the function itself or in one of its `inlinings`. Within the stand-in of a
+/// built-in, it is that built-in.
 #[derive(Clone, Copy)]
 pub(crate) struct Position {
     pub(crate) info: FunctionInfo,
@@ -62,6 +67,7 @@ pub(crate) struct Request<'a> {
     /// The address of the byte that says whether the code is valid.
     pub(crate) validity: usize,
     pub(crate) addresses: &'a Addresses,
+    pub(crate) stand_ins: &'a StandIns,
 }
 
 pub(crate) struct Output {
@@ -79,6 +85,8 @@ struct Activation {
     /// Where its slots start in an environment.
     base: usize,
     inlining: Option<usize>,
+    /// The built-in that it is the stand-in of.
+    native: Option<FunctionInfo>,
     /// The index of the instruction that it is at.
     index: usize,
     /// The edges that wait for an instruction, by its index.
@@ -103,6 +111,7 @@ struct Builder<'a> {
     inlinings: Vec<Inlining>,
     constants: FxHashMap<NodeId, Value>,
     analyses: FxHashMap<u32, Option<Rc<Analysis>>>,
+    origins: FxHashMap<NodeId, strings::Origin>,
     inlined_bytes: usize,
     loop_depth: usize,
 }
@@ -124,6 +133,7 @@ pub(crate) fn build(vm: &mut Vm, request: &Request<'_>) -> Result<Output, &'stat
         inlinings: Vec::new(),
         constants: FxHashMap::default(),
         analyses: FxHashMap::default(),
+        origins: FxHashMap::default(),
         inlined_bytes: 0,
         loop_depth: 0,
     };

@@ -262,8 +262,12 @@ impl Builder<'_> {
     }
 
     pub(super) fn relation(&mut self, relation: Relation, operands: [NodeId; 2]) -> Built {
-        if let Some(accepted) = numeric_types(self.hint_for(operands)) {
+        let hint = self.hint_for(operands);
+        if let Some(accepted) = numeric_types(hint) {
             return self.compare_numbers(Comparison::Ordered(relation), operands, accepted);
+        }
+        if hint == Hint::STRING && self.failures() == 0 {
+            return self.relate_strings(relation, operands);
         }
         let relation = self.graph.word(relation as u64);
         self.helper(helpers::RELATION, &[relation, operands[0], operands[1]])

@@ -65,6 +65,7 @@ impl Builder<'_> {
             analysis,
             base,
             inlining,
+            native: None,
             index: 0,
             pending: Default::default(),
             back_edges: Default::default(),

@@ -3,34 +3,42 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use tickscope_bytecode::Register;
 
 use super::environment::{ACCUMULATOR, CALLEE, Environment, NEW_TARGET, REGISTERS, SUBJECT};
 use super::{Activation, Builder, Position, Unreachable};
 use crate::graph::{
-    End, Exit, ExitId, FrameLayout, Layout, NodeId, Op, PositionId, Reason, Source, State, StateId,
+    End, Exit, ExitId, FrameLayout, Header, Layout, NodeId, Op, PositionId, Reason, Source, State,
+    StateId,
 };
 
 struct Recorder<'a> {
     environment: &'a Environment,
-    layout: Layout,
     values: Vec<NodeId>,
-    objects: FxHashMap<NodeId, Source>,
+    objects: Vec<(Header, Box<[Source]>)>,
+    sources: FxHashMap<NodeId, Source>,
+    accumulator: Option<Source>,
+}
+
+/// Fewer values can be live than a function that is optimised has bytes of bytecode.
+fn narrow(index: usize) -> u16 {
+    u16::try_from(index).expect("a state has few values")
 }
 
 impl Recorder<'_> {
     fn source(&mut self, node: NodeId) -> Source {
         let Some(object) = self.environment.object(node) else {
             self.values.push(node);
-            return Source::Value(self.values.len() as u32 - 1);
+            return Source::Value(narrow(self.values.len() - 1));
         };
-        if let Some(&source) = self.objects.get(&node) {
+        if let Some(&source) = self.sources.get(&node) {
             return source;
         }
         let words = object.words.iter().map(|&word| self.source(word)).collect();
-        let source = Source::Object(self.layout.objects.len() as u32);
-        self.layout.objects.push((object.header, words));
-        self.objects.insert(node, source);
+        let source = Source::Object(narrow(self.objects.len()));
+        self.objects.push((object.header, words));
+        self.sources.insert(node, source);
         source
     }
 
@@ -38,7 +46,7 @@ impl Recorder<'_> {
         self.environment.slots[activation.base + slot].map(|node| self.source(node))
     }
 
-    fn add_frame(&mut self, activation: &Activation, is_innermost: bool) {
+    fn frame(&mut self, activation: &Activation, is_innermost: bool) -> FrameLayout {
         let analysis = &activation.analysis;
         let offset = analysis.instructions[activation.index].start;
         // A caller goes on after its call, or in the handler around that.
@@ -56,24 +64,25 @@ impl Recorder<'_> {
         let registers = (0..analysis.template.register_count)
             .map(Register)
             .filter(is_live);
+        let registers: SmallVec<[_; 32]> = registers
+            .filter_map(|register| {
+                Some((
+                    register,
+                    self.slot(activation, REGISTERS + register.index())?,
+                ))
+            })
+            .collect();
         let frame = FrameLayout {
             offset,
-            registers: registers
-                .filter_map(|register| {
-                    Some((
-                        register,
-                        self.slot(activation, REGISTERS + register.index())?,
-                    ))
-                })
-                .collect(),
+            registers: registers[..].into(),
             callee: self.slot(activation, CALLEE).expect("a frame has a callee"),
             new_target: self.slot(activation, NEW_TARGET),
             subject: self.slot(activation, SUBJECT),
         };
-        self.layout.frames.push(frame);
         if is_innermost && live.accumulator() {
-            self.layout.accumulator = self.slot(activation, ACCUMULATOR);
+            self.accumulator = self.slot(activation, ACCUMULATOR);
         }
+        frame
     }
 }
 
@@ -82,9 +91,13 @@ impl Builder<'_> {
         if let Some(position) = self.position {
             return position;
         }
+        let (info, offset) = match self.activation().native {
+            Some(native) => (native, 0),
+            None => (self.info(), self.decoded().start),
+        };
         self.positions.push(Position {
-            info: self.info(),
-            offset: self.decoded().start,
+            info,
+            offset,
             inlining: self.activation().inlining,
         });
         *self
@@ -99,15 +112,21 @@ impl Builder<'_> {
         }
         let mut recorder = Recorder {
             environment: &self.environment,
-            layout: Layout::default(),
-            values: Vec::new(),
-            objects: FxHashMap::default(),
+            values: Vec::with_capacity(16),
+            objects: Vec::new(),
+            sources: FxHashMap::default(),
+            accumulator: None,
         };
-        for (index, activation) in self.activations.iter().enumerate() {
-            recorder.add_frame(activation, index + 1 == self.activations.len());
-        }
+        let frames = (1..)
+            .zip(&self.activations)
+            .map(|(depth, activation)| recorder.frame(activation, depth == self.activations.len()))
+            .collect();
         self.graph.states.push(State {
-            layout: Arc::new(recorder.layout),
+            layout: Arc::new(Layout {
+                frames,
+                accumulator: recorder.accumulator,
+                objects: recorder.objects.into(),
+            }),
             values: recorder.values,
         });
         *self

@@ -63,12 +63,12 @@ impl Reason {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Source {
     /// An index into the state's values.
-    Value(u32),
+    Value(u16),
     /// An index into its objects.
-    Object(u32),
+    Object(u16),
 }
 
-/// An interpreted frame to rebuild.
+/// An interpreted frame to rebuild. Every exit keeps its own, so these types are kept small.
 #[derive(Debug)]
 pub(crate) struct FrameLayout {
     /// The instruction to run again, or in a caller the one that is calling.
@@ -76,17 +76,17 @@ pub(crate) struct FrameLayout {
     pub(crate) callee: Source,
     pub(crate) new_target: Option<Source>,
     pub(crate) subject: Option<Source>,
-    pub(crate) registers: Vec<(Register, Source)>,
+    pub(crate) registers: Box<[(Register, Source)]>,
 }
 
 /// How to make frames, and the objects that were never allocated, from a list of values.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Layout {
     /// Outermost first.
-    pub(crate) frames: Vec<FrameLayout>,
+    pub(crate) frames: Box<[FrameLayout]>,
     pub(crate) accumulator: Option<Source>,
     /// Each refers only to those before it.
-    pub(crate) objects: Vec<(Header, Vec<Source>)>,
+    pub(crate) objects: Box<[(Header, Box<[Source]>)]>,
 }
 
 pub(crate) struct State {

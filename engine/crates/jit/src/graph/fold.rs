@@ -29,6 +29,7 @@ impl IntOp {
             Self::Min => left.min(right),
             Self::Max => left.max(right),
             Self::LeadingZeros => left.leading_zeros() as i32,
+            Self::SwapBytes => left.swap_bytes(),
         }
     }
 }

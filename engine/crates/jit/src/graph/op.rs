@@ -34,6 +34,7 @@ pub(crate) enum IntOp {
     Min,
     Max,
     LeadingZeros,
+    SwapBytes,
 }
 
 /// On 32-bit integers. It exits unless the result is one too.
@@ -89,6 +90,8 @@ pub(crate) struct Call {
     pub(crate) failure: Failure,
     /// The first input and the count of those that are passed as an address and a count.
     pub(crate) list: Option<(u32, u32)>,
+    /// It only computes its result.
+    pub(crate) is_removable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -140,6 +143,8 @@ pub(crate) enum Op {
     Load(Access),
     /// As `Load`, with the value last.
     Store(Access),
+    /// An address plus an unsigned integer.
+    Offset,
     /// The shape whose id is the input.
     ShapeAddress,
     /// The address of a string's characters, flattening it if need be.
@@ -178,10 +183,10 @@ impl Op {
     /// Whether it must run even if nothing uses its value.
     pub(crate) fn has_effect(self) -> bool {
         use Op::*;
-        matches!(
-            self,
-            Guard | Poll | Store(_) | Call(_) | MegamorphicLoad(..)
-        )
+        match self {
+            Call(call) => !call.is_removable,
+            _ => matches!(self, Guard | Poll | Store(_) | MegamorphicLoad(..)),
+        }
     }
 
     pub(crate) fn effects(self) -> Effects {

@@ -26,6 +26,7 @@ impl Lowering<'_> {
             IntOp::Min => ins.smin(left, right),
             IntOp::Max => ins.smax(left, right),
             IntOp::LeadingZeros => ins.clz(left),
+            IntOp::SwapBytes => ins.bswap(left),
         }
     }
 

@@ -13,9 +13,15 @@ use crate::runtime::deoptimize;
 /// Where the deoptimiser finds a value.
 #[derive(Clone, Copy)]
 pub(crate) enum Location {
-    /// As the heap stores it.
-    Constant(u64),
-    Buffer(u32, Repr),
+    Constant(u16),
+    Buffer(u16, Repr),
+}
+
+#[derive(Default)]
+pub(crate) struct Exits {
+    pub(crate) all: Box<[ExitData]>,
+    /// As the heap stores them. A graph has fewer nodes than an index can count.
+    pub(crate) constants: Box<[u64]>,
 }
 
 pub(crate) struct ExitData {
@@ -47,11 +53,12 @@ impl Lowering<'_> {
     }
 
     /// Exits that save the same values share the code that does it.
-    pub(super) fn lower_exits(&mut self) -> Vec<ExitData> {
+    pub(super) fn lower_exits(&mut self) -> Exits {
         let graph = self.graph;
         let mut savers: FxHashMap<Vec<NodeId>, Block> = FxHashMap::default();
         let (tail, number) = self.join(Repr::Word);
-        let mut all = Vec::new();
+        let mut all = Vec::with_capacity(self.exits.len());
+        let (mut constants, mut constant_indices) = (Vec::new(), FxHashMap::default());
         for (exit, block) in std::mem::take(&mut self.exits) {
             let (exit, state) = (&graph[exit], &graph[graph[exit].state]);
             let mut saved: Vec<NodeId> = state
@@ -63,13 +70,16 @@ impl Lowering<'_> {
                 .collect();
             saved.sort_unstable();
             saved.dedup();
-            let locate = |&node: &NodeId| match saved.binary_search(&node) {
-                Ok(index) => Location::Buffer(index as u32, graph[node].repr),
-                Err(_) => Location::Constant(graph.tagged_bits(node).unwrap_or(0)),
+            let mut locate = |&node: &NodeId| match saved.binary_search(&node) {
+                Ok(index) => Location::Buffer(index as u16, graph[node].repr),
+                Err(_) => Location::Constant(*constant_indices.entry(node).or_insert_with(|| {
+                    constants.push(graph.tagged_bits(node).unwrap_or(0));
+                    u16::try_from(constants.len() - 1).expect("a graph has few constants")
+                })),
             };
             let data = ExitData {
                 layout: state.layout.clone(),
-                values: state.values.iter().map(locate).collect(),
+                values: state.values.iter().map(&mut locate).collect(),
                 witness: exit.witness.as_ref().map(locate),
                 position: exit.position,
                 reason: exit.reason,
@@ -94,7 +104,10 @@ impl Lowering<'_> {
         let routine = self.word(deoptimize as *const () as u64);
         let result = self.call_with_vm(routine, &[code, number, buffer]);
         self.builder.ins().return_(&[result]);
-        all
+        Exits {
+            all: all.into(),
+            constants: constants.into(),
+        }
     }
 
     fn save_values(&mut self, saved: &[NodeId], tail: Block) -> Block {

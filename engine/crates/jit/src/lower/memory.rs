@@ -10,7 +10,7 @@ use tickscope_vm::heap::{FreeRun, Ptr, size_class_of};
 use tickscope_vm::ic::ShapeId;
 
 use super::{Lowering, TRUSTED};
-use crate::graph::{Access, Header, NodeId, Repr, Types, Width};
+use crate::graph::{Access, Class, Header, NodeId, Repr, Types, Width};
 use crate::runtime::rare;
 
 impl Lowering<'_> {
@@ -29,6 +29,11 @@ impl Lowering<'_> {
                 .ishl_imm_u(distance, i64::from(access.width.size().ilog2()));
         }
         (base, self.builder.ins().iadd(base, distance))
+    }
+
+    pub(super) fn offset(&mut self, inputs: &[NodeId]) -> Value {
+        self.place(Access::new(0, Width::U8, Class::FIXED), inputs)
+            .1
     }
 
     pub(super) fn load(&mut self, access: Access, inputs: &[NodeId]) -> Value {

@@ -18,7 +18,7 @@ use cranelift_codegen::{Context, control::ControlPlane};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use rustc_hash::FxHashMap;
 
-pub(crate) use exits::{ExitData, Location};
+pub(crate) use exits::{ExitData, Exits, Location};
 
 use crate::graph::{BlockId, End, ExitId, Graph, NodeId, Op, PositionId, Repr};
 use crate::optimize::{Need, Schedule};
@@ -37,7 +37,7 @@ pub(crate) struct MachineCode {
     pub(crate) bytes: Vec<u8>,
     /// Ascending: where each stretch of code starts and ends, and what it is for.
     pub(crate) stretches: Vec<(u32, u32, PositionId)>,
-    pub(crate) exits: Vec<ExitData>,
+    pub(crate) exits: Exits,
 }
 
 pub(crate) struct Backend {
@@ -45,6 +45,9 @@ pub(crate) struct Backend {
     context: Context,
     builder_context: FunctionBuilderContext,
 }
+
+/// Cranelift keeps its buffers for the next function. After a larger graph they take megabytes.
+const LARGEST_KEPT_GRAPH: usize = 2000;
 
 const TRUSTED: MemFlagsData = MemFlagsData::new().with_notrap();
 
@@ -92,7 +95,7 @@ impl Backend {
         (builder, parameters)
     }
 
-    fn finish(&mut self, exits: Vec<ExitData>) -> Result<MachineCode, String> {
+    fn finish(&mut self, exits: Exits) -> Result<MachineCode, String> {
         let compiled = self
             .context
             .compile(&*self.isa, &mut ControlPlane::default())
@@ -134,7 +137,7 @@ impl Backend {
         builder.ins().return_(&[]);
         builder.seal_all_blocks();
         builder.finalize(target);
-        Ok(self.finish(Vec::new())?.bytes)
+        Ok(self.finish(Exits::default())?.bytes)
     }
 
     pub(crate) fn compile(
@@ -175,7 +178,11 @@ impl Backend {
         let exits = lowering.lower(&schedule.order);
         lowering.builder.seal_all_blocks();
         lowering.builder.finalize(target);
-        self.finish(exits)
+        let code = self.finish(exits);
+        if graph.nodes.len() > LARGEST_KEPT_GRAPH {
+            self.context = Context::new();
+        }
+        code
     }
 }
 
@@ -220,7 +227,7 @@ struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    fn lower(&mut self, order: &[BlockId]) -> Vec<ExitData> {
+    fn lower(&mut self, order: &[BlockId]) -> Exits {
         self.locate(PositionId(0));
         self.enter_frame();
         let first = self.block(order[0]);
@@ -419,6 +426,7 @@ impl Lowering<'_> {
             Op::Checked(op) => self.checked_operation(op, inputs, exit?),
             Op::Float(op) => self.float_operation(op, inputs),
             Op::Load(access) => self.load(access, inputs),
+            Op::Offset => self.offset(inputs),
             Op::ShapeAddress => self.shape_address(inputs[0]),
             Op::Characters => self.characters(inputs[0]),
             Op::CharCode => self.char_code(inputs),

@@ -9,11 +9,12 @@ use tickscope_vm::{CodeSite, Entry, Function, FunctionInfo, JsResult, List, Root
 
 use super::Jit;
 use crate::build::{Inlining, Position};
-use crate::lower::{ExitData, MachineCode};
+use crate::graph::PositionId;
+use crate::lower::{Exits, MachineCode};
 
 /// What the builder found out.
 pub(super) struct Description {
-    pub(super) positions: Vec<Position>,
+    pub(super) positions: Box<[Position]>,
     pub(super) inlinings: Vec<Inlining>,
     /// One for each position. Frames point at them.
     pub(super) sites: Box<[CodeSite]>,
@@ -22,7 +23,7 @@ pub(super) struct Description {
 
 pub(super) struct Installed {
     pub(super) place: Range<usize>,
-    pub(super) exits: Vec<ExitData>,
+    pub(super) exits: Exits,
 }
 
 pub(crate) struct Code {
@@ -46,6 +47,7 @@ pub(crate) struct Code {
 
 impl Description {
     pub(super) fn new(positions: Vec<Position>, inlinings: Vec<Inlining>, constants: List) -> Self {
+        let positions = positions.into_boxed_slice();
         let caller = |position: &Position| {
             position
                 .inlining
@@ -61,6 +63,18 @@ impl Description {
             inlinings,
             sites,
             constants,
+        }
+    }
+
+    /// The position, or the call if it is within a built-in.
+    pub(super) fn in_source(&self, id: PositionId) -> Position {
+        let position = self.positions[id.index()];
+        match position
+            .inlining
+            .filter(|_| position.info.script().is_none())
+        {
+            Some(inlining) => self.in_source(self.inlinings[inlining].call),
+            None => position,
         }
     }
 }

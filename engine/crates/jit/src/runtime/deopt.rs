@@ -11,6 +11,7 @@ use crate::lower::{ExitData, Location};
 /// The values that an exit has saved.
 struct Saved<'a> {
     exit: &'a ExitData,
+    constants: &'a [u64],
     buffer: *const u64,
     objects: Vec<u64>,
 }
@@ -19,7 +20,7 @@ impl Saved<'_> {
     /// As the heap stores it.
     fn read(&self, location: Location) -> u64 {
         let (index, repr) = match location {
-            Location::Constant(bits) => return bits,
+            Location::Constant(index) => return self.constants[usize::from(index)],
             Location::Buffer(index, repr) => (index as usize, repr),
         };
         // SAFETY: the exit stored a value of this representation at the start of this word.
@@ -69,14 +70,12 @@ pub(crate) unsafe extern "C-unwind" fn deoptimize(
     exit: usize,
     buffer: *const u64,
 ) -> JsResult {
-    let exit = &code
-        .installed
-        .get()
-        .expect("code that runs is installed")
-        .exits[exit];
+    let installed = code.installed.get().expect("code that runs is installed");
+    let exit = &installed.exits.all[exit];
     // Nothing polls until the frames are on the stack, so vectors may hold the handles.
     let mut saved = Saved {
         exit,
+        constants: &installed.exits.constants,
         buffer,
         objects: Vec::new(),
     };

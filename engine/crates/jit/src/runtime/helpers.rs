@@ -34,6 +34,25 @@ impl Row {
     }
 }
 
+/// A small integer, as it is boxed.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Integer(u64);
+
+impl Integer {
+    fn clamped_to(self, limit: usize) -> usize {
+        ((self.0 as i32).max(0) as usize).min(limit)
+    }
+
+    /// A negative one counts from the end.
+    fn relative_to(self, length: usize) -> usize {
+        match self.0 as i32 {
+            back @ ..0 => length.saturating_add_signed(back as isize),
+            _ => self.clamped_to(length),
+        }
+    }
+}
+
 trait Outcome {
     const THROWS: bool;
 }
@@ -104,6 +123,9 @@ helpers! {
     RELATION: ANYTHING, Types::BOOLEAN, |vm, relation: Relation, left: Value, right: Value| -> JsResult {
         Ok(left.compare(vm, right)?.is_some_and(|ordering| relation.holds(ordering, Ordering::Equal)).into())
     }
+    RELATE_STRINGS: NOTHING, Types::BOOLEAN, |vm, relation: Relation, left: JsString, right: JsString| -> Value {
+        relation.holds(left.units(vm).cmp(&right.units(vm)), Ordering::Equal).into()
+    }
     LOOSELY_EQUAL: ANYTHING, Types::BOOLEAN, |vm, left: Value, right: Value| -> JsResult {
         left.loosely_equals(vm, right).map(Value::from)
     }
@@ -130,6 +152,14 @@ helpers! {
     STRING_FROM_CODE: NOTHING, Types::STRING, |vm, code: Value| -> Value {
         JsString::from_unit(vm, code.bits() as u16).into()
     }
+    SLICE: NOTHING, Types::STRING, |vm, string: JsString, start: Integer, end: Integer| -> Value {
+        let [start, end] = [start, end].map(|position| position.relative_to(string.len()));
+        string.substring(vm, start..end.max(start)).into()
+    }
+    SUBSTRING: NOTHING, Types::STRING, |vm, string: JsString, start: Integer, end: Integer| -> Value {
+        let [start, end] = [start, end].map(|position| position.clamped_to(string.len()));
+        string.substring(vm, start.min(end)..start.max(end)).into()
+    }
 
     LOAD: ANYTHING, Types::VALUE, |vm, site: Site, receiver: Value| -> JsResult {
         site.load(vm, receiver)
@@ -138,7 +168,8 @@ helpers! {
         done(site.store(vm, target, value, mode))
     }
     LOAD_KEYED: ANYTHING, Types::VALUE, |vm, site: Site, receiver: Value, key: Value| -> JsResult {
-        site.load_element(receiver, key).map_or_else(|| site.load_keyed(vm, receiver, key), Ok)
+        let known = site.load_element(receiver, key).or_else(|| site.load_own_property(receiver, key));
+        known.map_or_else(|| site.load_keyed(vm, receiver, key), Ok)
     }
     STORE_KEYED: ANYTHING, Types::UNDEFINED, |vm, site: Site, target: Value, key: Value, value: Value, mode: StoreMode| -> JsResult {
         done(site.store_keyed(vm, target, key, value, mode))
@@ -227,6 +258,12 @@ helpers! {
 
     CREATE_ARRAY: NOTHING, Types::OBJECT, |vm, values: Row| -> Value {
         Array::from_values(vm, values.values()).into()
+    }
+    ARRAY_WITH_LENGTH: NOTHING, Types::OBJECT, |vm, length: Integer| -> JsResult {
+        Array::with_length(vm, length.clamped_to(usize::MAX) as u64).map(Value::from)
+    }
+    ARRAY_WITH_CAPACITY: NOTHING, Types::OBJECT, |vm, capacity: Integer| -> Value {
+        Array::with_capacity(vm, capacity.clamped_to(usize::MAX)).into()
     }
     COPY_ARRAY: NOTHING, Types::OBJECT, |vm, constant: Array| -> Value {
         constant.copy_of_constant(vm).into()

@@ -34,10 +34,8 @@ pub(super) fn optimized(
 ) {
     vm.if_observed(|vm| {
         let description = code.description();
-        let offsets: Vec<u32> = description
-            .positions
-            .iter()
-            .map(|&position| script_offset(vm, position))
+        let offsets: Vec<u32> = (0..description.positions.len() as u32)
+            .map(|id| script_offset(vm, description.in_source(PositionId(id))))
             .collect();
         let stretches = machine
             .stretches
@@ -48,14 +46,14 @@ pub(super) fn optimized(
         .map(|(code_offset, id)| SourcePosition {
             code_offset,
             script_offset: offsets[id.index()],
-            inlining: inlining_id(description.positions[id.index()]),
+            inlining: inlining_id(description.in_source(id)),
         })
         .collect();
         positions.dedup_by_key(|position| (position.script_offset, position.inlining));
         let inlinings = description.inlinings.iter().map(|inlining| Inlining {
             function: Some(inlining.callee.event_id()),
             call_offset: offsets[inlining.call.index()],
-            parent: inlining_id(description.positions[inlining.call.index()]),
+            parent: inlining_id(description.in_source(inlining.call)),
         });
         let (function, tier) = (code.info.event_id(), Tier::Optimized);
         vm.emit(Event::CodeCreated(CodeCreated {
@@ -93,7 +91,7 @@ pub(super) fn deoptimized(
         return;
     };
     vm.if_observed(|vm| {
-        let position = at.map(|id| code.description().positions[id.index()]);
+        let position = at.map(|id| code.description().in_source(id));
         let offset = position.map(|position| script_offset(vm, position));
         let script = position
             .and_then(|position| position.info.script())

@@ -18,7 +18,7 @@ use super::code::{Code, Description, Midway, notice_call};
 use super::failures::{FailedSites, Failures};
 use super::worker::{Finished, Job, Worker};
 use super::{Addresses, report};
-use crate::build::{Request, Start, build};
+use crate::build::{Request, StandIns, Start, build};
 use crate::graph::Reason;
 use crate::lower::{Backend, ExitData, Links};
 
@@ -56,6 +56,7 @@ pub(crate) struct Jit {
     records: RefCell<FxHashMap<u32, Record>>,
     codes: RefCell<FxHashMap<u32, Rc<Code>>>,
     failed_sites: FailedSites,
+    stand_ins: StandIns,
     last_id: Cell<u32>,
     queued: Cell<u32>,
     pub(super) deopts_running: Cell<u32>,
@@ -220,6 +221,7 @@ impl Jit {
             watcher: Watcher::Code(info, id),
             validity: code.is_valid.as_ptr() as usize,
             addresses: &machinery.addresses,
+            stand_ins: &self.stand_ins,
         };
         // A fault in the builder costs one function its code, and not the script its run.
         let output = catch_unwind(AssertUnwindSafe(|| build(vm, &request))).unwrap_or_else(
@@ -364,7 +366,7 @@ impl Jit {
         if !code.is_valid.get() {
             return;
         }
-        let position = code.description().positions[exit.position.index()];
+        let position = code.description().in_source(exit.position);
         let place = (position.info.serial(), position.offset);
         let is_soft = exit.reason == Reason::NeverRan;
         if !is_soft && !code.failed.borrow().contains(&place) {

@@ -113,6 +113,13 @@ impl Function {
         Ok(bound)
     }
 
+    /// The target, receiver and first arguments of a bound function.
+    pub fn binding<'a>(self, vm: &Vm) -> Option<(Self, Value, &'a [Value])> {
+        let target = self.bound_target()?;
+        let arguments = self.capture(vm, 2).cast().map_or(&[][..], List::as_slice);
+        Some((target, self.capture(vm, 1), arguments))
+    }
+
     pub fn bound_target(self) -> Option<Self> {
         let native = std::ptr::from_ref(self.info().native()?);
         // SAFETY: `bind` gave every closure of these natives its target.

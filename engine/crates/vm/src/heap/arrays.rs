@@ -112,10 +112,11 @@ impl ValueArray {
     }
 
     /// A new array, with the first `used` elements of `old` and room for `needed` or more.
+    #[inline]
     pub fn grown(heap: &mut Heap, old: Option<Self>, used: usize, needed: usize) -> Self {
         let slack = if used < 64 { used + 3 } else { used / 2 };
         let array = Self::with_room_for(heap, needed.max(used + slack));
-        if let Some(old) = old {
+        if let Some(old) = old.filter(|_| used > 0) {
             array.copy_from(0, old, 0..used);
         }
         array

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::marker::Marker;
 use super::{Heap, Word};
 
-/// The bounds of the current thread's stack, which grows down from `high`.
+/// The bounds of the stack that a VM runs on, which grows down from `high`.
 #[derive(Clone, Copy)]
 pub(crate) struct NativeStack {
     pub(crate) low: usize,
@@ -15,8 +15,15 @@ pub(crate) struct NativeStack {
 }
 
 impl NativeStack {
-    #[cfg(target_os = "linux")]
     pub(crate) fn current() -> Self {
+        tickscope_stack::bounds().map_or_else(Self::of_thread, |bounds| Self {
+            low: bounds.start,
+            high: bounds.end,
+        })
+    }
+
+    #[cfg(target_os = "linux")]
+    fn of_thread() -> Self {
         let mut low = std::ptr::null_mut();
         let mut size = 0;
         // SAFETY: the attributes are filled in before they are read, and destroyed once.
@@ -34,7 +41,7 @@ impl NativeStack {
     }
 
     #[cfg(target_os = "macos")]
-    pub(crate) fn current() -> Self {
+    fn of_thread() -> Self {
         // SAFETY: both only read the attributes of the calling thread.
         let (high, size) = unsafe {
             let thread = libc::pthread_self();
@@ -53,6 +60,10 @@ impl NativeStack {
     #[inline(never)]
     pub(crate) fn with_words<T>(self, action: impl FnOnce(&[u64]) -> T) -> T {
         let mut words = callee_saved_registers().to_vec();
+        assert!(
+            (self.low..self.high).contains(&stack_pointer()),
+            "a VM must stay on the stack that it was made on"
+        );
         for address in (stack_pointer() & !7..self.high).step_by(8) {
             // SAFETY: the stack is mapped from here up. The read is volatile because the compiler
             // knows nothing of these words.

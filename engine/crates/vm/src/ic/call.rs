@@ -49,8 +49,8 @@ impl Site {
         }
     }
 
-    /// For a callee that is not callable, so that optimised code expects anything.
-    pub(crate) fn expect_any_callee(self) {
+    /// Has optimised code expect anything, even a callee that is not callable.
+    pub fn expect_any_callee(self) {
         self.state.set(State::Megamorphic);
         self.data.set(None);
     }

@@ -3,8 +3,10 @@
 use tickscope_events::IcKind;
 
 use super::{ShapeId, Site, State, StoreMode};
-use crate::heap::{HeapType, ValueArray};
-use crate::{Array, ElementsKind, JsResult, JsString, Key, Object, TypedArray, Value, Vm};
+use crate::heap::{CellKind, HeapType, ValueArray};
+use crate::{
+    Array, Attributes, ElementsKind, JsResult, JsString, Key, Object, TypedArray, Value, Vm,
+};
 
 bitflags::bitflags! {
     /// What a keyed site has met. Each bit below these stands for the header byte of an elements
@@ -156,6 +158,17 @@ impl Site {
             _ => self.note(vm, kind, key, Seen::GENERIC),
         }
         Ok(converted)
+    }
+
+    /// At a site with many keys, loads a plain object's own data property.
+    #[inline(always)]
+    pub fn load_own_property(self, receiver: Value, key: Value) -> Option<Value> {
+        let is_plain = |object: &Object| object.kind() == CellKind::Object;
+        let object = receiver.as_object().filter(is_plain)?;
+        let key = Key::known(key).filter(|key| key.as_index().is_none())?;
+        let found =
+            (self.state.get() == State::Megamorphic).then(|| object.shape().find(key))??;
+        (!found.attributes.contains(Attributes::ACCESSOR)).then(|| object.slot(found.place))?
     }
 
     /// `receiver[key]`

@@ -1,9 +1,9 @@
 //! The table that megamorphic sites share, by shape and key.
 
 use super::site::Plan;
-use super::{Entry, ShapeId};
+use super::{Entry, Handler, ShapeId};
 use crate::heap::Mapping;
-use crate::{Key, Object, Vm};
+use crate::{HeapType, Key, Object, Shape, Value, Vm};
 
 /// What it refers to is tenured, and it is cleared at major collections.
 pub struct MegamorphicCache {
@@ -73,16 +73,31 @@ impl Vm {
         is_store: bool,
         plan: Plan,
     ) {
-        let shape = object.shape();
+        let tag = MegamorphicCache::tag(key.identity(), is_store);
+        self.remember_by_tag(object.shape(), key.raw(), tag, plan);
+    }
+
+    /// What `own` becomes with the properties of `added`. The table takes `added` for a key.
+    #[inline]
+    pub(crate) fn known_union(&self, own: Shape, added: Shape) -> Option<Shape> {
+        let entry = self.megamorphic.find(own.id(), added.ptr().compressed())?;
+        entry.data().cast()
+    }
+
+    pub(crate) fn remember_union(&mut self, own: Shape, added: Shape, union: Shape) {
+        let plan = Plan::with_data(Handler::Generic, union);
+        self.remember_by_tag(own, added.into(), added.ptr().compressed(), plan);
+    }
+
+    fn remember_by_tag(&mut self, shape: Shape, key: Value, tag: u32, plan: Plan) {
         self.heap.tenure(shape);
-        for cell in [Some(key.raw()), plan.data]
+        for cell in [Some(key), plan.data]
             .into_iter()
             .flatten()
             .filter_map(|value| value.as_cell())
         {
             self.heap.tenure(cell);
         }
-        let tag = MegamorphicCache::tag(key.identity(), is_store);
         let entry = &self.megamorphic.entries()[MegamorphicCache::index(shape.id(), tag)];
         entry.fill(shape.id(), plan);
         entry.key.set(tag);

@@ -76,8 +76,14 @@ impl Array {
     }
 
     /// ArrayCreate: `length` holes.
+    #[inline]
     pub fn with_length(vm: &mut Vm, length: u64) -> JsResult<Self> {
         let length = u32::try_from(length).map_err(|_| vm.range_error("Invalid array length"))?;
+        if (1..=LARGEST_PREALLOCATION).contains(&length) {
+            let (length, kind) = (length as usize, ElementsKind::HoleySmi);
+            let elements = ValueArray::with_room_for(&mut vm.heap, length);
+            return Ok(Self::with_elements(vm, elements, length, kind));
+        }
         let array = Self::new(vm);
         array.resize(vm, length);
         Ok(array)

@@ -205,6 +205,7 @@ impl Object {
     }
 
     /// Stores into fast elements, widening and growing them. Fails if they are or must be slow.
+    #[inline]
     pub fn try_store_fast(self, vm: &mut Vm, index: usize, value: Value) -> bool {
         let array = self.cast::<Array>();
         let capacity = self.elements().map_or(0, ValueArray::len);
@@ -252,13 +253,17 @@ impl Object {
     }
 
     /// Changes fast elements to a kind that also holds those of `other`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn widen_elements(self, vm: &mut Vm, other: ElementsKind) {
         let from = self.elements_kind();
         let to = from.union(other);
-        if to == from {
-            return;
+        if to != from {
+            self.change_elements_kind(vm, from, to);
         }
+    }
+
+    #[inline]
+    fn change_elements_kind(self, vm: &mut Vm, from: ElementsKind, to: ElementsKind) {
         if let Some(elements) = self
             .elements()
             .filter(|_| to.is_double() && !from.is_double())

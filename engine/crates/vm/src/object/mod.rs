@@ -10,6 +10,7 @@
 mod array;
 mod binary;
 mod bulk;
+mod copy;
 mod elements;
 mod exotic;
 mod keys;

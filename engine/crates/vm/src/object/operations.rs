@@ -111,6 +111,10 @@ impl Object {
     /// HasOwnProperty.
     #[inline]
     pub fn has_own_property(self, vm: &mut Vm, key: impl IntoKey) -> JsResult<bool> {
+        let key = key.into_key(vm);
+        if self.kind() == CellKind::Object && key.as_index().is_none() {
+            return Ok(self.shape().find(key).is_some());
+        }
         Ok(self.get_own_property(vm, key)?.is_some())
     }
 
@@ -202,6 +206,9 @@ impl Object {
             return Ok(());
         }
         let source = source.to_object(vm)?;
+        if excluded.is_empty() && self.try_define_all(vm, source).is_some() {
+            return Ok(());
+        }
         let shape = source.shape();
         let is_plain_data = |(key, found): (Key, crate::Found)| {
             found.attributes == Attributes::DEFAULT && !key.is_private()

@@ -269,6 +269,7 @@ impl JsString {
         ))
     }
 
+    #[inline]
     pub fn substring(self, vm: &mut Vm, range: Range<usize>) -> Self {
         if range.len() == self.len() {
             return self;

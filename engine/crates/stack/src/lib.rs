@@ -1,6 +1,7 @@
-//! A native stack of a chosen size, for recursion whose depth follows the input.
+//! A native stack of a chosen size, for scripts and for other recursion that follows the input.
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::{io, ptr};
 
@@ -12,6 +13,7 @@ const KEPT_SIZE: usize = 8 << 20;
 
 thread_local! {
     static KEPT: Cell<Option<Stack>> = const { Cell::new(None) };
+    static IN_USE: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
 }
 
 /// A mapping whose lowest pages fault.
@@ -50,17 +52,25 @@ impl Drop for Stack {
     }
 }
 
+/// The addresses of the stack that the caller is on, unless that is the thread's own.
+pub fn bounds() -> Option<Range<usize>> {
+    IN_USE.get().map(|(low, high)| low..high)
+}
+
 /// Runs `task` on another stack of at least `size` bytes. Only the pages that it touches take memory.
 pub fn with_stack<T>(size: usize, task: impl FnOnce() -> T) -> io::Result<T> {
     let size = (size.next_multiple_of(GUARD) + GUARD).max(KEPT_SIZE);
     let kept = if size == KEPT_SIZE { KEPT.take() } else { None };
     let stack = kept.map_or_else(|| Stack::new(size), Ok)?;
+    let base = stack.base as usize;
+    let outer = IN_USE.replace(Some((base + GUARD, base + size)));
     // SAFETY: the stack is page-aligned and ours alone, and no panic unwinds through the switch.
     let result = unsafe {
         psm::on_stack(stack.base.cast(), size, || {
             catch_unwind(AssertUnwindSafe(task))
         })
     };
+    IN_USE.set(outer);
     if size == KEPT_SIZE {
         KEPT.set(Some(stack));
     }
