@@ -31,6 +31,9 @@ pub(super) fn pop(vm: &mut Vm, args: &Args<'_>) -> JsResult {
 }
 
 pub(super) fn shift(vm: &mut Vm, args: &Args<'_>) -> JsResult {
+    if let Some(array) = args.this.cast::<Array>().filter(|array| array.is_plain()) {
+        return Ok(array.shift().unwrap_or(Value::UNDEFINED));
+    }
     let (object, length) = receiver(vm, args)?;
     remove_one(vm, object, length, 0)
 }

@@ -2,7 +2,7 @@
 //! and touches no dead cell.
 
 use super::region::{BLOCK_SIZE, GRANULE, HEAP_SIZE};
-use super::{CellKind, Heap, Ptr, Reference};
+use super::{CellKind, Heap, Ptr, Reference, ValueArray};
 
 const SMALL_CLASSES: usize = 16;
 const LARGER_SIZES: [usize; 20] = [
@@ -91,6 +91,19 @@ impl Allocator {
             Block::LargeStart { blocks } => blocks as usize * BLOCK_SIZE,
             _ => unreachable!("a cell starts in a block that is in use"),
         }
+    }
+
+    /// The cell that `array` lies in, if it is a tail; see [`ValueArray::without_first`].
+    #[inline(always)]
+    pub(super) fn whole_of_tail(&self, array: Ptr) -> Option<Ptr> {
+        array.cast().filter(|&array| ValueArray::is_tail(array))?;
+        let block = (array.address() % HEAP_SIZE) / BLOCK_SIZE;
+        let first = match self.blocks[block] {
+            Block::LargeRest { start } => start as usize,
+            _ => block,
+        };
+        // SAFETY: only large cells have tails, and a large cell starts with its first block.
+        Some(unsafe { Ptr::at(array.heap_base() + first * BLOCK_SIZE) })
     }
 
     /// The first of `count` free blocks in a row, growing the heap if need be.

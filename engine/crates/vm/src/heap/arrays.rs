@@ -13,6 +13,8 @@ handle_type! {
 }
 
 impl ValueArray {
+    const TAIL: u8 = 1;
+
     #[inline(always)]
     pub fn new(heap: &mut Heap, length: usize) -> Self {
         let cell = heap.allocate(CellKind::ValueArray, 8 + 8 * length);
@@ -109,6 +111,36 @@ impl ValueArray {
         let start = self.0.word_address(1 + range.start);
         // SAFETY: the range is in bounds, and zero is a hole.
         unsafe { start.write_bytes(0, range.len()) };
+    }
+
+    /// Whether this is the tail of a large array, as [`ValueArray::without_first`] gives.
+    #[inline(always)]
+    pub(super) fn is_tail(self) -> bool {
+        self.0.flags() == Self::TAIL
+    }
+
+    /// Drops `count` elements from the front of a large array without moving the rest. The old
+    /// handle must not be used again. `None` if the array is small, and so cheap to move.
+    ///
+    /// Each dropped element becomes the header of a *tail*: an array that lies within the cell,
+    /// and keeps it alive. A reference may be off by a word, so every such header stays valid.
+    pub fn without_first(self, count: usize) -> Option<Self> {
+        assert!(count <= self.len());
+        if !self.is_tail() && size_class_of(8 + 8 * self.len()).is_some() {
+            return None;
+        }
+        self.clear(0..count);
+        let drop_one = |array: Self, _| {
+            // SAFETY: the word is within the cell, and zeroes make a valid header.
+            let tail = unsafe { Ptr::at(array.0.word_address(1) as usize) };
+            tail.set_kind(CellKind::ValueArray);
+            tail.set_extent(array.0.extent() - 1);
+            tail.set_flags(Self::TAIL);
+            // The collector scans only the whole cell, so it must hear of each store into a tail.
+            tail.set_barrier(BarrierState::ScannedLarge);
+            Self(tail)
+        };
+        Some((0..count).fold(self, drop_one))
     }
 
     /// A new array, with the first `used` elements of `old` and room for `needed` or more.

@@ -58,7 +58,10 @@ impl Heap {
                     // SAFETY: `references` gave words of this cell.
                     let offset = (unsafe { *cell.word_address(word) } as usize).wrapping_sub(base);
                     if offset < HEAP_SIZE {
-                        reach(&mut holders, (offset / GRANULE) as u32, index);
+                        // SAFETY: a traced word that lies in the heap is the address of a cell.
+                        let held = unsafe { Ptr::decompress(base, (offset / GRANULE) as u32) };
+                        let held = self.allocator.whole_of_tail(held).unwrap_or(held);
+                        reach(&mut holders, held.compressed(), index);
                     }
                 }
             }

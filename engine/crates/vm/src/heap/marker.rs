@@ -122,6 +122,12 @@ impl Marker {
 
     #[inline(always)]
     fn scan(&mut self, allocator: &Allocator, cell: Ptr) -> usize {
+        if let Some(whole) = allocator.whole_of_tail(cell) {
+            // Only cells may stay marked.
+            self.marks.clear(cell.address());
+            self.visit(whole.address() as u64);
+            return 4;
+        }
         let base = self.base;
         let words = references(allocator, cell, |compressed| {
             self.visit((base + compressed as usize * GRANULE) as u64);

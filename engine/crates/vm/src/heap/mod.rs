@@ -8,7 +8,8 @@
 //! 2. Allocation never collects. It asks for a collection, which runs at the next
 //!    [`Vm::poll`](crate::Vm::poll), and so perhaps during any call into JavaScript.
 //! 3. Every word of a traced cell is the address of a cell, give or take its low four bits, or
-//!    lies outside the heap. So one loop traces nearly every kind of cell.
+//!    lies outside the heap. So one loop traces nearly every kind of cell. The tail of a large
+//!    array passes for a cell; see [`ValueArray::without_first`].
 
 mod allocator;
 mod arrays;

@@ -79,6 +79,12 @@ impl Bitmap {
         }
     }
 
+    pub(super) fn clear(self, address: usize) {
+        let (word, bit) = self.locate(address);
+        // SAFETY: as in `set`.
+        unsafe { *word &= !bit };
+    }
+
     /// The first marked address in `from..to`, or else `to`.
     pub(super) fn next_marked(self, mut from: usize, to: usize) -> usize {
         while from < to {

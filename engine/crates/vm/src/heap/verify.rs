@@ -24,6 +24,9 @@ impl Heap {
         for cell in self.old_cells() {
             let check = |target: usize| {
                 let found = self.cell_containing(target).map(Ptr::address);
+                // SAFETY: the heap's memory stays readable, even if the cell has died.
+                let whole = self.allocator.whole_of_tail(unsafe { Ptr::at(target) });
+                let target = whole.map_or(target, Ptr::address);
                 let kind = cell.kind();
                 assert_eq!(found, Some(target), "a live {kind:?} refers to a dead cell");
             };

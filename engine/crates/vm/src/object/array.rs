@@ -156,6 +156,22 @@ impl Array {
         Some(value.unwrap_or(Value::UNDEFINED))
     }
 
+    /// Removes the first element of a plain array.
+    #[inline]
+    pub fn shift(self) -> Option<Value> {
+        let rest = self.length().checked_sub(1)?;
+        let elements = self.elements()?;
+        let value = elements.get(0);
+        if let Some(tail) = elements.without_first(1) {
+            self.set_elements(Some(tail));
+        } else {
+            elements.copy_from(0, elements, 1..rest as usize + 1);
+            elements.set(rest as usize, None);
+        }
+        self.set_raw_length(rest);
+        Some(value.unwrap_or(Value::UNDEFINED))
+    }
+
     /// Appends `range` of another plain array, holes included, to this plain one. Fails, changing
     /// nothing, if the result would be too long for fast elements.
     #[must_use]
@@ -193,8 +209,18 @@ impl Array {
             self.widen_elements(vm, ElementsKind::of(value));
         }
         let elements = self.reserve_elements(vm, new_length);
-        elements.copy_from(range.start + values.len(), elements, range.end..old_length);
-        elements.clear(new_length.min(old_length)..old_length);
+        // A queue loses elements at its front, which must not move all the others.
+        let surplus = old_length
+            .checked_sub(new_length)
+            .filter(|_| range.start == 0);
+        let tail = surplus.and_then(|count| elements.without_first(count));
+        if tail.is_some() {
+            self.set_elements(tail);
+        } else {
+            elements.copy_from(range.start + values.len(), elements, range.end..old_length);
+            elements.clear(new_length.min(old_length)..old_length);
+        }
+        let elements = tail.unwrap_or(elements);
         for (index, &value) in values.iter().enumerate() {
             elements.set(range.start + index, self.elements_kind().encode(value));
         }
