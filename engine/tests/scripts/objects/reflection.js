@@ -34,3 +34,9 @@ try {
 Object.assign({}, { late: 1 });
 Object.defineProperty(Object.prototype, "late", { set: (value) => print("set", value) });
 Object.assign({}, { late: 2 }); // expect: set 2
+
+// A spread copy may share its source's shape, but nothing else.
+const original = { ...{ a: 1, b: 2, c: 3, d: 4, e: 5, f: 6 } };
+const copies = [{ ...original, a: 0 }, { ...Object.preventExtensions(original) }];
+copies[1].g = copies[0].f = 7;
+print(Object.values(original), copies.map(Object.values).join(" ")); // expect: 1,2,3,4,5,6 0,2,3,4,5,7 1,2,3,4,5,6,7
