@@ -25,6 +25,13 @@ pub fn exponentiate(base: f64, exponent: f64) -> f64 {
     if exponent.is_nan() || base.abs() == 1.0 && exponent.is_infinite() {
         return f64::NAN;
     }
+    // V8 takes these two short cuts, which now and then change the last bit.
+    if exponent == 2.0 {
+        return base * base;
+    }
+    if exponent == 0.5 && base > 0.0 {
+        return base.sqrt();
+    }
     base.powf(exponent)
 }
 

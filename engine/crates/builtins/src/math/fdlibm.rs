@@ -19,19 +19,21 @@ fn from_high_word(word: u32) -> f64 {
     f64::from_bits(u64::from(word) << 32)
 }
 
+const LN_2: [u64; 2] = [0x3fe6_2e42_fee0_0000, 0x3dea_39ef_3579_3c76];
+/// Of the series in s² for ln((1 + s) / (1 - s)).
+const LOG_SERIES: [u64; 7] = [
+    0x3fe5_5555_5555_5593,
+    0x3fd9_9999_9997_fa04,
+    0x3fd2_4924_9422_9359,
+    0x3fcc_71c5_1d8e_78af,
+    0x3fc7_4664_96cb_03de,
+    0x3fc3_9a09_d078_c69f,
+    0x3fc2_f112_df3e_5244,
+];
+
 pub fn log(x: f64) -> f64 {
-    const LN_2: [u64; 2] = [0x3fe6_2e42_fee0_0000, 0x3dea_39ef_3579_3c76];
-    const ODD: [u64; 4] = [
-        0x3fe5_5555_5555_5593,
-        0x3fd2_4924_9422_9359,
-        0x3fc7_4664_96cb_03de,
-        0x3fc2_f112_df3e_5244,
-    ];
-    const EVEN: [u64; 3] = [
-        0x3fd9_9999_9997_fa04,
-        0x3fcc_71c5_1d8e_78af,
-        0x3fc3_9a09_d078_c69f,
-    ];
+    const ODD: [u64; 4] = [LOG_SERIES[0], LOG_SERIES[2], LOG_SERIES[4], LOG_SERIES[6]];
+    const EVEN: [u64; 3] = [LOG_SERIES[1], LOG_SERIES[3], LOG_SERIES[5]];
     if !(x.is_normal() && x > 0.0) {
         return libm::log(x);
     }
@@ -51,6 +53,41 @@ pub fn log(x: f64) -> f64 {
         return high - ((half_square - (s * (half_square + series) + low)) - f);
     }
     high - ((s * (f - series) - low) - f)
+}
+
+pub fn log1p(x: f64) -> f64 {
+    if !(x.is_finite() && x > -1.0) {
+        return libm::log1p(x);
+    }
+    if high_word(x) < 0x3e20_0000 {
+        return x - x * x * 0.5;
+    }
+    // 1 + x = 2^k (1 + f) (1 + lost), where the last factor is what rounding the sum dropped.
+    let (mut k, mut f, mut lost, mut is_near_power) = (0, x, 0.0, false);
+    if high_word(x) >= if x > 0.0 { 0x3fda_827a } else { 0x3fd2_bec5 } {
+        let is_huge = high_word(x) >= 0x4340_0000;
+        let sum = if is_huge { x } else { 1.0 + x };
+        if !is_huge {
+            lost = if sum >= 2.0 {
+                1.0 - (sum - x)
+            } else {
+                x - (sum - 1.0)
+            } / sum;
+        }
+        let leading = high_word(sum) & 0xf_ffff;
+        k = i64::from(high_word(sum) >> 20) - 1023 + i64::from(leading >= 0x6_a09e);
+        f = f64::from_bits(sum.to_bits().wrapping_add_signed(-k << 52)) - 1.0;
+        is_near_power = leading == 0 || leading > 0xf_fffc;
+    }
+    let [high, low] = LN_2.map(|part| k as f64 * f64::from_bits(part));
+    let low = if k == 0 { 0.0 } else { low + lost };
+    let half_square = 0.5 * f * f;
+    if is_near_power {
+        return high - ((half_square * (1.0 - 2.0 / 3.0 * f) - low) - f);
+    }
+    let s = f / (2.0 + f);
+    let series = s * s * polynomial(s * s, LOG_SERIES);
+    high - ((half_square - (s * (half_square + series) + low)) - f)
 }
 
 /// An angle within π/4 of zero, as the sum of two doubles.

@@ -5,9 +5,9 @@
 
 use std::f64::consts::{E, LN_2, LOG10_E};
 
-use libm::{expm1, log1p};
+use libm::expm1;
 
-pub use super::fdlibm::{atan2, cbrt, cos, log, sin};
+pub use super::fdlibm::{atan2, cbrt, cos, log, log1p, sin};
 
 /// From this magnitude on, every double is whole.
 const WHOLE_FROM: f64 = (1u64 << 52) as f64;

@@ -56,7 +56,7 @@ static FUNCTIONS: [Native; 37] = [
     Native::method("hypot", 2, hypot),
     Native::method("imul", 2, imul),
     unary!("log", kernels::log),
-    unary!("log1p", libm::log1p),
+    unary!("log1p", kernels::log1p),
     unary!("log2", libm::log2),
     unary!("log10", kernels::log10),
     Native::method("max", 2, max),
