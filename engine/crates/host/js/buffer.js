@@ -11,6 +11,7 @@ const {
   invalidValue,
   outOfRange,
 } = require('internal/errors');
+const { defineLazy } = require('internal/lazy');
 const native = require('internal/native');
 
 const MAX_LENGTH = 2 ** 32 - 1;
@@ -67,17 +68,12 @@ function search(bytes, value, from, encoding, backwards) {
       value,
     );
   }
-  const pattern = patternOf(value, encoding);
+  const pattern = typeof value === 'string' ? Buffer.from(value, encoding) : value;
   from = Math.trunc(from);
   if (Number.isNaN(from)) from = backwards ? bytes.length : 0;
   if (from < 0) from += bytes.length;
-  if (backwards)
-    return from < 0
-      ? -1
-      : native.findBytes(bytes.subarray(0, from + pattern.length), pattern, true);
-  from = Math.min(Math.max(from, 0), bytes.length);
-  const found = native.findBytes(bytes.subarray(from), pattern, false);
-  return found < 0 ? found : from + found;
+  if (!backwards) return native.findBytes(pattern, false, bytes, from);
+  return from < 0 ? -1 : native.findBytes(pattern, true, bytes, 0, from + (pattern.length ?? 1));
 }
 
 /** @type {(size: number) => () => Buffer} */
@@ -144,7 +140,7 @@ Object.assign(Buffer, {
   /** @type {(value: any, encoding?: string) => number} */
   byteLength(value, encoding) {
     if (typeof value === 'string')
-      return native.encodedLength(value, Math.max(findEncoding(encoding), 0));
+      return native.encodedLength(value, encoding ? Math.max(findEncoding(encoding), 0) : 0);
     if (ArrayBuffer.isView(value) || isArrayBuffer(value)) return value.byteLength;
     throw invalidType('string', 'of type string or an instance of Buffer or ArrayBuffer', value);
   },
@@ -184,11 +180,7 @@ Object.assign(Buffer.prototype, require('internal/buffer/numbers'), {
 
   /** @type {(encoding?: string, start?: number, end?: number) => string} */
   toString(encoding, start, end) {
-    const isWhole = !start && end === undefined;
-    const part = isWhole
-      ? this
-      : subarray.call(this, Math.max(start, 0), end === undefined ? end : Math.max(end, 0));
-    return native.decode(part, encodingNumber(encoding));
+    return native.decode(this, encodingNumber(encoding), +start, end === undefined ? end : +end);
   },
 
   /** @type {() => object} */
@@ -196,18 +188,14 @@ Object.assign(Buffer.prototype, require('internal/buffer/numbers'), {
     return { type: 'Buffer', data: Array.from(this) };
   },
 
-  /** @type {(text: string, ...rest: any[]) => number} An offset, a length and an encoding, each optional. */
-  write(text, ...rest) {
+  /** @type {(text: string, offset?: any, length?: any, encoding?: string) => number} The encoding may come sooner. */
+  write(text, offset = 0, length = this.length, encoding) {
     checkType(text, 'string', 'string');
-    const encoding = rest.find((argument) => typeof argument === 'string');
-    const [offset = 0, length = this.length] = rest.filter((argument) => argument !== encoding);
+    if (typeof offset === 'string') [offset, length, encoding] = [0, this.length, offset];
+    else if (typeof length === 'string') [length, encoding] = [this.length, length];
     checkInteger(offset, 'offset', 0, this.length);
     checkInteger(length, 'length', 0, this.length);
-    return native.encodeInto(
-      text,
-      encodingNumber(encoding),
-      subarray.call(this, offset, offset + length),
-    );
+    return native.encodeInto(text, encodingNumber(encoding), this, offset, offset + length);
   },
 
   /** @type {(value: unknown, ...rest: any[]) => Buffer} A start, an end and an encoding, each optional. */
@@ -231,10 +219,7 @@ Object.assign(Buffer.prototype, require('internal/buffer/numbers'), {
     if (start < 0 || start > this.length)
       throw outOfRange('sourceStart', `>= 0 && <= ${this.length}`, start);
     if (end < 0) throw outOfRange('sourceEnd', '>= 0', end);
-    if (targetStart >= target.length) return 0;
-    const part = subarray.call(this, start, Math.min(end, start + target.length - targetStart));
-    target.set(part, targetStart);
-    return part.length;
+    return native.copyBytes(target, +targetStart, this, +start, +end);
   },
 
   /** @type {(other: Uint8Array) => boolean} */
@@ -321,4 +306,7 @@ module.exports = {
   /** @type {(bytes: Uint8Array) => boolean} */
   isUtf8: (bytes) => native.decodeLabelled(bytes, 'utf-8', true) !== undefined,
 };
-defineMissing(module.exports, 'buffer', 'Blob File transcode');
+for (const name of ['Blob', 'File'])
+  defineLazy(module.exports, name, () => require('internal/blob')[name]);
+defineMissing(module.exports, 'buffer', 'resolveObjectURL transcode');
+defineMissing(Buffer, 'Buffer', 'copyBytesFrom');

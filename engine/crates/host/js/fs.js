@@ -61,12 +61,13 @@ for (const [name, count] of [
 }
 
 defineLazy(fs, 'promises', () => require('fs/promises'));
-const MISSING = 'chown fchown lchown fchmod futimes lutimes cp glob opendir readv writev statfs';
+defineLazy(fs, 'Dir', () => require('internal/fs/trees').Dir);
+for (const name of ['ReadStream', 'WriteStream']) {
+  defineLazy(fs, name, () => require('internal/fs/streams')[name]);
+  fs[`create${name}`] = (path, options) => new fs[name](path, options);
+}
+const MISSING = 'chown fchown lchown fchmod futimes lutimes glob readv writev statfs';
 defineMissing(fs, 'fs', `${MISSING} ${MISSING.replace(/\w+/g, '$&Sync')}`);
-defineMissing(
-  fs,
-  'fs',
-  'createReadStream createWriteStream ReadStream WriteStream watch watchFile unwatchFile',
-);
+defineMissing(fs, 'fs', 'openAsBlob watch watchFile unwatchFile');
 
 module.exports = fs;

@@ -3,6 +3,9 @@
 
 const { checkType, defineMissing } = require('internal/errors');
 
+/** Finds a part that is `.`, `..` or empty. Most paths have none, and need no work. */
+const IRREGULAR = /^\.{0,2}$|^\.\.?\/|\/\.{0,2}(?:\/|$)/;
+
 /** @type {(path: string, isAbsolute: boolean) => string[]} Its parts, with `.` and `..` applied. */
 function segments(path, isAbsolute) {
   const kept = [];
@@ -32,6 +35,7 @@ function isAbsolute(path) {
 /** @type {(path: string) => string} */
 function normalize(path) {
   const root = isAbsolute(path) ? '/' : '';
+  if (!IRREGULAR.test(path)) return path;
   const normal = root + segments(path, root !== '').join('/') || '.';
   return path.endsWith('/') && normal !== '/' ? `${normal}/` : normal;
 }
@@ -47,10 +51,10 @@ function resolve(...paths) {
   let joined = '';
   for (let index = paths.length - 1; index >= -1 && joined[0] !== '/'; index--) {
     const path = index < 0 ? require('process').cwd() : paths[index];
-    checkType(path, `paths[${index}]`, 'string');
-    if (path) joined = `${path}/${joined}`;
+    if (typeof path !== 'string') checkType(path, `paths[${index}]`, 'string');
+    if (path) joined = joined ? `${path}/${joined}` : path;
   }
-  return `/${segments(joined, true).join('/')}`;
+  return IRREGULAR.test(joined) ? `/${segments(joined, true).join('/')}` : joined;
 }
 
 /** @type {(from: string, to: string) => string} */

@@ -4,6 +4,7 @@
 const { checkType } = require('internal/errors');
 const { defineLazy } = require('internal/lazy');
 const loop = require('internal/loop');
+const native = require('internal/native');
 
 const LONGEST_DELAY = 2 ** 31 - 1;
 /** @type {Map<number, WeakRef<Timeout>>} The timers that have been turned into numbers. */
@@ -13,6 +14,7 @@ class Scheduled {
   /** Negative unless it is waiting. */
   _place = -1;
   _ref = true;
+  _context = native.asyncContext();
 
   /** @param {Function} callback @param {unknown[]} args */
   constructor(callback, args) {

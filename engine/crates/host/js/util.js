@@ -113,6 +113,6 @@ defineLazy(util, 'types', () => require('util/types'));
 defineLazy(util, 'parseArgs', () => require('internal/parse_args').parseArgs);
 for (const name of ['TextEncoder', 'TextDecoder'])
   defineLazy(util, name, () => require('internal/text')[name]);
-defineMissing(util, 'util', 'MIMEType MIMEParams aborted getCallSites getSystemErrorMap parseEnv');
+defineMissing(util, 'util', 'MIMEType MIMEParams aborted diff getCallSites getSystemErrorMap getSystemErrorMessage parseEnv');
 
 module.exports = util;

@@ -61,5 +61,5 @@ module.exports = { startupSnapshot, getHeapStatistics };
 defineMissing(
   module.exports,
   'v8',
-  'serialize deserialize Serializer Deserializer getHeapSnapshot writeHeapSnapshot getHeapSpaceStatistics setFlagsFromString',
+  'serialize deserialize DefaultSerializer DefaultDeserializer GCProfiler cachedDataVersionTag getHeapCodeStatistics takeCoverage stopCoverage Serializer Deserializer getHeapSnapshot writeHeapSnapshot getHeapSpaceStatistics setFlagsFromString',
 );

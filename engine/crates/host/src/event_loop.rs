@@ -222,6 +222,8 @@ fn run_task(vm: &mut Vm, task: Value) -> JsResult<()> {
         .get(vm, name!("_args"))?
         .to_object(vm)?
         .list_from_array_like(vm)?;
+    let context = task.get(vm, name!("_context"))?;
+    vm.roots.set_async_context(context);
     vm.call(callback, this, arguments.as_slice()).map(drop)
 }
 

@@ -41,6 +41,7 @@ heap_struct! {
         target: Value,
         resolve: Option<Function>,
         reject: Option<Function>,
+        async_context: Value,
     }
 }
 
@@ -250,6 +251,7 @@ impl PromiseReaction {
             target: result.map_or(Value::UNDEFINED, |capability| capability.promise.into()),
             resolve,
             reject,
+            async_context: vm.roots.async_context(),
         };
         Self::create(&mut vm.heap, fields)
     }
@@ -332,6 +334,7 @@ impl Vm {
             }
             // A finished job that has become old must not keep every later one alive.
             reaction.set_next(None);
+            self.roots.set_async_context(reaction.async_context());
             reaction.run(self)?;
             self.poll()?;
         }

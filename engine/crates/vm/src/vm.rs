@@ -89,6 +89,8 @@ heap_struct! {
         pub(crate) unhandled_rejections: List<Promise>,
         /// Targets of weak references, which stay alive until the current job ends.
         pub kept_alive: List,
+        /// Whatever the host keeps here is restored for each job, as it was when that was set up.
+        pub async_context: Value,
         pub(crate) script_count: u32,
         pub(crate) function_count: u32,
     }
@@ -262,6 +264,7 @@ impl VmRoots {
             last_job: None,
             unhandled_rejections: List::new(heap),
             kept_alive: List::new(heap),
+            async_context: Value::UNDEFINED,
             script_count: 0,
             function_count: 0,
         };

@@ -99,7 +99,7 @@ fn a_missing_api_is_named_along_with_the_command_for_node() {
             "tickscope --prof node 'my app.js' --port 80",
         );
     }
-    scratch.printed(&["-e", "class Unused extends require('stream').Transform {}"]);
+    scratch.printed(&["-e", "class Unused extends require('net').Socket {}"]);
 }
 
 #[test]

@@ -78,6 +78,26 @@ fn urls_events_assertions_and_utilities() {
 }
 
 #[test]
+fn streams_and_lines() {
+    alike("streams.js");
+}
+
+#[test]
+fn hashes_randomness_and_compression() {
+    alike("codecs.js");
+}
+
+#[test]
+fn scripts_and_contexts() {
+    alike("contexts.js");
+}
+
+#[test]
+fn async_contexts_channels_and_web_streams() {
+    alike("channels.js");
+}
+
+#[test]
 fn require_and_import() {
     alike("modules.mjs");
 }

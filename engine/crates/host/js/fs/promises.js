@@ -85,6 +85,6 @@ for (const name of Object.keys(operations)) {
   const takesDescriptor = /^(f|close$|read$|write$)/.test(name);
   if (!takesDescriptor) promises[name] ??= (...args) => later(() => operations[name](...args));
 }
-defineMissing(promises, 'fs.promises', 'chown lchown lutimes cp glob opendir statfs watch');
+defineMissing(promises, 'fs.promises', 'chown lchown lutimes glob statfs watch');
 
 module.exports = promises;

@@ -14,10 +14,14 @@ const LAZY_GLOBALS = {
   buffer: 'Buffer atob btoa',
   timers: 'setTimeout clearTimeout setInterval clearInterval setImmediate clearImmediate',
   perf_hooks: 'performance PerformanceEntry PerformanceMark PerformanceMeasure PerformanceObserver',
+  'internal/blob': 'Blob File',
   'internal/clone': 'structuredClone',
+  'internal/messages': 'MessageChannel MessageEvent MessagePort',
   'internal/text': 'TextEncoder TextDecoder',
   'internal/url': 'URL URLSearchParams',
+  'internal/web_crypto': 'crypto',
   'internal/web_events': 'DOMException Event CustomEvent EventTarget AbortController AbortSignal',
+  'internal/web_streams': 'ReadableStream ReadableStreamDefaultController ReadableStreamDefaultReader',
 };
 
 /** @type {(callback: () => void) => void} */

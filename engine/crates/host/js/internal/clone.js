@@ -6,6 +6,9 @@ const { process } = require('internal/process');
 
 const ERROR_TYPES = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
 
+/** @type {WeakSet<object>} */
+const uncloneable = new WeakSet();
+
 /** @type {(what: string) => Error} */
 const cloneError = (what) =>
   new (require('internal/web_events').DOMException)(
@@ -68,6 +71,7 @@ function emptyCopy(value, kind, copies) {
 function clone(value, copies) {
   if (typeof value === 'symbol') throw cloneError(value.toString());
   if (Object(value) !== value) return value;
+  if (uncloneable.has(value)) throw cloneError('#<Object>');
   if (copies.has(value)) return copies.get(value);
   let kind = native.kindOf(value);
   if (kind === 'Proxy' && value === process.env) kind = 'Object';
@@ -105,4 +109,9 @@ function structuredClone(value, options) {
   return copy;
 }
 
-module.exports = { structuredClone };
+/** @type {(value: unknown) => void} */
+function markAsUncloneable(value) {
+  if (Object(value) === value) uncloneable.add(value);
+}
+
+module.exports = { markAsUncloneable, structuredClone };

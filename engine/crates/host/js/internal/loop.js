@@ -4,8 +4,11 @@
 
 const native = require('internal/native');
 
-/** @typedef {{ _callback: Function, _args: unknown[], _this?: unknown }} Task `this` defaults to the task. */
+/** @typedef {{ _callback: Function, _args: unknown[], _context?: unknown, _this?: unknown }} Task `this` defaults to the task. */
 /** @typedef {Task & { _due: number, _order: number, _place: number, _delay: number, _repeats: boolean, _ref: boolean }} Timer */
+
+/** @type {(callback: Function, args: unknown[]) => Task} */
+const taskOf = (callback, args) => ({ _callback: callback, _args: args, _context: native.asyncContext() });
 
 /** First in, first out. */
 class Queue {
@@ -181,8 +184,8 @@ module.exports = {
   /** @type {() => Task | undefined} */
   nextTick: () => ticks.take(),
   /** @type {(callback: Function, ...args: unknown[]) => void} */
-  queueTick: (callback, ...args) => void ticks.items.push({ _callback: callback, _args: args }),
+  queueTick: (callback, ...args) => void ticks.items.push(taskOf(callback, args)),
   /** @type {(callback: Function, ...args: unknown[]) => void} Delivers the outcome of I/O. */
   queueCompletion: (callback, ...args) =>
-    void completions.items.push({ _callback: callback, _args: args }),
+    void completions.items.push(taskOf(callback, args)),
 };

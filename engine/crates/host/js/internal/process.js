@@ -161,9 +161,10 @@ Object.assign(process, {
   umask: (mask) => native.umask(typeof mask === 'string' ? parseInt(mask, 8) : mask),
 });
 for (const id of ['uid', 'gid', 'euid', 'egid']) process[`get${id}`] = () => native.processFact(id);
-for (const name of ['stdin', 'stdout', 'stderr'])
+defineLazy(process, 'stdin', () => require('internal/stdin').stdin);
+for (const name of ['stdout', 'stderr'])
   defineLazy(process, name, () => require('internal/stdio')[name]);
-defineMissing(process, 'process', 'abort binding dlopen kill resourceUsage');
+defineMissing(process, 'process', 'abort binding dlopen kill loadEnvFile resourceUsage');
 
 // Node keeps these two listeners on `process` as well.
 process.on('removeListener', (name) => watchSignal(name, process.listenerCount(name) > 0));

@@ -7,7 +7,9 @@ const { process } = require('internal/process');
 
 /** Left undefined, so that packages which test for them take their other path. */
 const ABSENT_GLOBALS =
-  /^(Intl|Temporal|WebAssembly|crypto|Crypto\w*|SubtleCrypto|navigator|Blob|File|FormData|Headers|Request|Response|WebSocket|Message(Channel|Port|Event)|BroadcastChannel|\w+Stream)(?= is not defined$)/;
+  /^(Intl|Temporal|WebAssembly|Crypto\w*|SubtleCrypto|navigator|FormData|Headers|Request|Response|WebSocket|BroadcastChannel|\w+Stream|\w+QueuingStrategy)(?= is not defined$)/;
+const ABSENT_FUNCTIONS =
+  /^(process\.(availableMemory|getActiveResourcesInfo|getgroups|set\w+)|performance\.\w*ResourceTiming\w*)(?= is not a function$)/;
 
 /** @type {(error: unknown, origin: string) => boolean} Whether a listener took it. */
 function offerException(error, origin) {
@@ -28,7 +30,9 @@ function describe(error) {
   const shown = inspect(error, { customInspect: false, depth: 5 });
   if (!(error instanceof Error)) return `Uncaught ${shown}`;
   if (error.code === 'ERR_UNSUPPORTED_API') return error.stack;
-  const absent = error instanceof ReferenceError && ABSENT_GLOBALS.exec(error.message);
+  const absent = (error instanceof ReferenceError ? ABSENT_GLOBALS : ABSENT_FUNCTIONS).exec(
+    error.message,
+  );
   return absent ? `${shown}\n\n${runOnNode(absent[0])}` : shown;
 }
 

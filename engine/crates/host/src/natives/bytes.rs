@@ -1,11 +1,12 @@
 //! The memory of buffers and views, as the plain slices that I/O and codecs take.
 
 use std::cell::Cell;
+use std::ops::Range;
 
-use tickscope_vm::{ArrayBuffer, DataView, TypedArray, Value};
+use tickscope_vm::{Args, ArrayBuffer, DataView, TypedArray, Value};
 
 /// Empty for any other value.
-fn cells<'a>(value: Value) -> &'a [Cell<u8>] {
+pub(super) fn cells<'a>(value: Value) -> &'a [Cell<u8>] {
     let of_view = || value.cast::<DataView>().map(DataView::bytes);
     let of_buffer = || value.cast::<ArrayBuffer>().map(ArrayBuffer::bytes);
     let found = value
@@ -14,6 +15,15 @@ fn cells<'a>(value: Value) -> &'a [Cell<u8>] {
         .or_else(of_view)
         .or_else(of_buffer);
     found.unwrap_or_default()
+}
+
+/// The part of the bytes at `index` that the arguments `bounds` and `bounds + 1` ask for. Each is
+/// clamped, and a missing one reaches to that end.
+pub(super) fn range_of(args: &Args<'_>, index: usize, bounds: usize) -> Range<usize> {
+    let length = cells(args.get(index)).len();
+    let bound = |at| Some((args.get(at).as_number()? as usize).min(length));
+    let start = bound(bounds).unwrap_or(0);
+    start..bound(bounds + 1).unwrap_or(length).max(start)
 }
 
 /// Lends the bytes to `action`, which must neither run JavaScript nor call [`with_bytes_mut`].

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD, STANDARD, URL_SAFE_NO_PAD};
 use encoding_rs::mem;
-use tickscope_vm::{Args, ArrayBuffer, JsResult, JsString, Native, Units, Value, Vm};
+use tickscope_vm::{Args, ArrayBuffer, JsResult, JsString, Native, Units, Value, Vm, copy_bytes};
 
-use super::bytes::{with_bytes, with_bytes_mut};
+use super::bytes::{cells, range_of, with_bytes, with_bytes_mut};
 use super::{Arguments, ToValue};
 
 pub(super) static NATIVES: &[Native] = &[
@@ -18,10 +18,10 @@ pub(super) static NATIVES: &[Native] = &[
     Native::method("encodedLength", 2, |vm, args| {
         Ok(encoded_argument(vm, args)?.len().into())
     }),
-    Native::method("encodeInto", 3, encode_into),
-    Native::method("decode", 2, |vm, args| {
+    Native::method("encodeInto", 5, encode_into),
+    Native::method("decode", 4, |vm, args| {
         with_bytes(args.get(0), |bytes| {
-            Encoding::of(args.get(1)).decode(vm, bytes)
+            Encoding::of(args.get(1)).decode(vm, &bytes[range_of(args, 0, 2)])
         })
     }),
     Native::method("encodingName", 1, |vm, args| {
@@ -36,16 +36,15 @@ pub(super) static NATIVES: &[Native] = &[
         });
         Ok(Value::smi(order as i32))
     }),
-    Native::method("findBytes", 3, |_, args| {
-        let find = if args.get(2).is_truthy() {
-            memchr::memmem::rfind
-        } else {
-            memchr::memmem::find
-        };
-        let found = with_bytes(args.get(0), |bytes| {
-            with_bytes(args.get(1), |pattern| find(bytes, pattern))
-        });
-        Ok(found.map_or(Value::smi(-1), Value::from))
+    Native::method("findBytes", 5, find_bytes),
+    Native::method("copyBytes", 5, |_, args| {
+        let target = cells(args.get(0))
+            .get(args.number(1) as usize..)
+            .unwrap_or_default();
+        let source = &cells(args.get(2))[range_of(args, 2, 3)];
+        let count = source.len().min(target.len());
+        copy_bytes(&target[..count], &source[..count]);
+        Ok(count.into())
     }),
 ];
 
@@ -88,7 +87,11 @@ impl Encoding {
                 bytes.into()
             }
             (Self::Utf16, _) => units.iter().flat_map(u16::to_le_bytes).collect(),
+            (Self::Latin1 | Self::Ascii, Units::Latin1(bytes)) => Cow::Borrowed(bytes),
             (Self::Latin1 | Self::Ascii, _) => low_bytes().collect(),
+            (Self::Base64, Units::Latin1(text)) if let Ok(bytes) = STANDARD.decode(text) => {
+                bytes.into()
+            }
             (Self::Base64 | Self::Base64Url, _) => parse_base64(low_bytes()).into(),
             (Self::Hex, _) => {
                 let digit = |index| char::from(units.get(index)? as u8).to_digit(16);
@@ -168,13 +171,32 @@ fn encode_into(vm: &mut Vm, args: &Args<'_>) -> JsResult {
         Encoding::Utf16 => at % 2 == 1,
         _ => false,
     };
+    let range = range_of(args, 2, 3);
     with_bytes_mut(args.get(2), |target| {
+        let target = &mut target[range];
         let fitting = (0..=bytes.len().min(target.len()))
             .rfind(|&at| !splits_character(at))
             .unwrap_or(0);
         target[..fitting].copy_from_slice(&bytes[..fitting]);
         Ok(fitting.into())
     })
+}
+
+/// Takes a byte or bytes, whether to search backwards, and where to search.
+fn find_bytes(_: &mut Vm, args: &Args<'_>) -> JsResult {
+    let range = range_of(args, 2, 3);
+    let find = |pattern: &[u8]| {
+        with_bytes(args.get(2), |bytes| match args.get(1).is_truthy() {
+            true => memchr::memmem::rfind(&bytes[range.clone()], pattern),
+            false if pattern.len() == 1 => memchr::memchr(pattern[0], &bytes[range.clone()]),
+            false => memchr::memmem::find(&bytes[range.clone()], pattern),
+        })
+    };
+    let found = match args.get(0).as_number() {
+        Some(number) => find(&[number as i64 as u8]),
+        None => with_bytes(args.get(0), find),
+    };
+    Ok(found.map_or(Value::smi(-1), |at| (range.start + at).into()))
 }
 
 fn labelled(label: &str) -> Option<&'static encoding_rs::Encoding> {

@@ -11,14 +11,17 @@ macro_rules! named_constants {
 }
 
 mod bytes;
+mod crypto;
 mod descriptors;
 mod encoding;
 mod errno;
 mod paths;
 mod process;
+mod realms;
 mod system;
 mod url;
 mod values;
+mod zlib;
 
 use std::io;
 
@@ -33,14 +36,18 @@ pub static FAMILY: Family = Family {
     natives: || {
         vec![
             &crate::embedded::REQUIRE,
+            &realms::RUN,
+            crypto::NATIVES,
             descriptors::NATIVES,
             encoding::NATIVES,
             errno::NATIVES,
             paths::NATIVES,
             process::NATIVES,
+            realms::NATIVES,
             system::NATIVES,
             url::NATIVES,
             values::NATIVES,
+            zlib::NATIVES,
             crate::loader::NATIVES,
         ]
     },
@@ -49,8 +56,8 @@ pub static FAMILY: Family = Family {
 
 pub(crate) fn instantiate(vm: &mut Vm) -> Object {
     let object = Object::with_prototype(vm, None);
-    // The first is `require`, which works only as a closure.
-    for natives in &(FAMILY.natives)()[1..] {
+    // The first two work only as closures.
+    for natives in &(FAMILY.natives)()[2..] {
         object.define_natives(vm, "host", natives);
     }
     object

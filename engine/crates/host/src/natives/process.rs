@@ -17,6 +17,11 @@ pub(super) static NATIVES: &[Native] = &[
         vm.collect_garbage();
         Ok(Value::UNDEFINED)
     }),
+    Native::method("asyncContext", 0, |vm, _| Ok(vm.roots.async_context())),
+    Native::method("setAsyncContext", 1, |vm, args| {
+        vm.roots.set_async_context(args.get(0));
+        Ok(Value::UNDEFINED)
+    }),
     Native::method("version", 0, |vm, _| env!("CARGO_PKG_VERSION").to_value(vm)),
     Native::method("processFact", 1, process_fact),
     Native::method("environment", 0, |vm, _| {

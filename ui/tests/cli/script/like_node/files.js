@@ -20,6 +20,10 @@ fs.writeFileSync('a/one.txt', 'héllo');
 fs.appendFileSync('a/one.txt', Buffer.from(' world'));
 fs.copyFileSync('a/one.txt', 'a/b/two.txt');
 fs.symlinkSync('one.txt', 'a/link');
+fs.cpSync('a', 'copy/a', { recursive: true, filter: (name) => !name.endsWith('c') });
+const listing = fs.opendirSync('copy/a/b');
+console.log(listing.readSync().name, listing.readSync(), listing.closeSync());
+console.log(path.relative('.', fs.readlinkSync('copy/a/link')), fs.statSync('copy/a/one.txt').size);
 console.log(
   fs.readFileSync('a/link', 'utf8'),
   fs.readFileSync('a/one.txt'),

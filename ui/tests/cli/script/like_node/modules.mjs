@@ -1,5 +1,6 @@
 import './modules/first.mjs';
 import common, { named, 'odd name' as odd, passedOn } from './modules/common.cjs';
+import { named as reexported } from './modules/bundled.cjs';
 import data from './modules/data.json' with { type: 'json' };
 import * as detected from './modules/detected.js';
 import { which } from './modules/packages.mjs';
@@ -8,6 +9,7 @@ import path, { basename } from 'path';
 
 console.log(
   common.named === named,
+  reexported === named,
   named,
   odd,
   passedOn,

@@ -16,6 +16,8 @@ const ALIASES = {
 
 /** @type {(name: unknown) => number} Negative if it is unknown. */
 function findEncoding(name) {
+  const exact = ENCODINGS.indexOf(name);
+  if (exact >= 0) return exact;
   const lowered = `${name}`.toLowerCase();
   return ENCODINGS.indexOf(ALIASES[lowered] ?? lowered);
 }

@@ -3,6 +3,9 @@
 
 const { checkInteger, checkType, coded, outOfRange } = require('internal/errors');
 
+/** How many values each count of bytes has. */
+const SPANS = [1, 2 ** 8, 2 ** 16, 2 ** 24, 2 ** 32, 2 ** 40, 2 ** 48];
+
 /** @type {(bytes: Uint8Array, offset: any, size: number) => void} */
 function checkOffset(bytes, offset, size) {
   if (offset >>> 0 === offset && offset + size <= bytes.length) return;
@@ -28,7 +31,7 @@ function readInteger(bytes, offset, size, signed, little) {
 
 /** @type {(bytes: Uint8Array, value: number, offset: number, size: number, signed: boolean, little: boolean) => number} */
 function writeInteger(bytes, value, offset, size, signed, little) {
-  const limit = 2 ** (8 * size - signed);
+  const limit = signed ? SPANS[size] / 2 : SPANS[size];
   const least = signed ? -limit : 0;
   if (value < least || value > limit - 1)
     throw outOfRange('value', `>= ${least} and <= ${limit - 1}`, value);
@@ -36,7 +39,7 @@ function writeInteger(bytes, value, offset, size, signed, little) {
   value = Math.trunc(value);
   for (let index = 0; index < size; index++) {
     bytes[offset + (little ? index : size - 1 - index)] = value;
-    value = Math.floor(value / 256);
+    value = size <= 4 ? value >> 8 : Math.floor(value / 256);
   }
   return offset + size;
 }

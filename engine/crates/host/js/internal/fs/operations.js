@@ -229,6 +229,11 @@ const operations = {
     return options?.recursive ? makeFolders(toPath(path), mode) : onPath('mkdir', path, mode);
   },
 
+  /** @type {(path: PathLike, options?: object) => import('./trees').Dir} */
+  opendir: (path, options) => new (require('internal/fs/trees').Dir)(path, options),
+  /** @type {(from: PathLike, to: PathLike, options?: object) => void} */
+  cp: (from, to, options) => require('internal/fs/trees').cp(from, to, options),
+
   /** @type {(prefix: string) => string} */
   mkdtemp(prefix) {
     checkType(prefix, 'prefix', 'string');
@@ -257,4 +262,4 @@ const operations = {
 };
 operations.fdatasync = operations.fsync;
 
-module.exports = { operations, toPath };
+module.exports = { operations, toOptions, toPath };

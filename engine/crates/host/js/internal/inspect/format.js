@@ -1,11 +1,19 @@
 // `util.format`. It loads inspect only for values that need it.
 'use strict';
 
-/** @type {(value: unknown, options?: object) => string} */
-const inspect = (value, options) => require('internal/inspect/index').inspect(value, options);
+/** @type {Function | undefined} */
+let loadedInspect;
 
-/** @type {(number: number | bigint, options: object) => string} */
-const showNumber = (number, options) => inspect(number, { ...options, colors: false });
+/** @type {(value: unknown, options?: object) => string} */
+const inspect = (value, options) =>
+  (loadedInspect ??= require('internal/inspect/index').inspect)(value, options);
+
+/** @type {(number: number | bigint, options: { numericSeparator?: boolean }) => string} */
+const showNumber = (number, { numericSeparator }) =>
+  inspect(
+    number,
+    numericSeparator === undefined ? { colors: false } : { colors: false, numericSeparator },
+  );
 
 /** @type {(value: any) => boolean} Whether its author, and not the language, says how it prints. */
 function hasOwnConversion(value) {
@@ -71,10 +79,17 @@ function formatList(options, values) {
   let next = 1;
   let text = show(values[0], options);
   if (typeof values[0] === 'string' && values.length > 1 && text.includes('%')) {
-    text = text.replace(/%([sdifjoOc%])/g, (specifier, letter) => {
-      if (letter === '%') return letter;
-      return next < values.length ? CONVERSIONS[letter](values[next++], options) : specifier;
-    });
+    const template = text;
+    let copied = 0;
+    text = '';
+    for (let at = template.indexOf('%'); at >= 0; at = template.indexOf('%', at + 2)) {
+      const letter = template[at + 1];
+      const convert = next < values.length ? CONVERSIONS[letter] : undefined;
+      if (!convert && letter !== '%') continue;
+      text += template.slice(copied, at) + (convert ? convert(values[next++], options) : letter);
+      copied = at + 2;
+    }
+    text += template.slice(copied);
   }
   while (next < values.length) text += ` ${show(values[next++], options)}`;
   return text;

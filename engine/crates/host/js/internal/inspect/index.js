@@ -4,7 +4,7 @@
 const native = require('internal/native');
 const { arrange } = require('internal/inspect/layout');
 const { outline, prefix } = require('internal/inspect/outline');
-const { escape, quote, showPrimitive } = require('internal/inspect/primitives');
+const { escape, numberText, quote, showPrimitive } = require('internal/inspect/primitives');
 const { colored, colors, plain, styles } = require('internal/inspect/style');
 
 const CUSTOM = Symbol.for('nodejs.util.inspect.custom');
@@ -237,6 +237,12 @@ class Inspector {
 
 /** @type {(value: unknown, given?: Partial<Options> | boolean, depth?: number | null, colors?: boolean) => string} */
 function inspect(value, given, depth, colors) {
+  const isPlainNumber =
+    typeof value === 'number' &&
+    !(given?.colors ?? colors ?? defaultOptions.colors) &&
+    !(given?.numericSeparator ?? defaultOptions.numericSeparator) &&
+    !given?.stylize;
+  if (isPlainNumber) return numberText(value);
   const options = { stylize: plain, ...defaultOptions };
   if (depth !== undefined) options.depth = depth;
   if (colors !== undefined) options.colors = colors;

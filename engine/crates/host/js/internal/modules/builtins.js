@@ -4,7 +4,7 @@
 const { coded } = require('internal/errors');
 
 const PROVIDED =
-  'assert buffer console events fs fs/promises module os path perf_hooks process querystring string_decoder timers timers/promises tty url util util/types v8'.split(
+  'assert async_hooks buffer console crypto diagnostics_channel events fs fs/promises module os path perf_hooks process querystring readline readline/promises stream stream/consumers stream/promises string_decoder timers timers/promises tty url util util/types v8 vm zlib'.split(
     ' ',
   );
 
@@ -24,7 +24,7 @@ const VIEWS = {
 
 /** See missing.js. */
 const MISSING =
-  'async_hooks child_process cluster crypto dgram diagnostics_channel dns dns/promises domain http http2 https inspector inspector/promises net readline readline/promises repl stream stream/consumers stream/promises stream/web tls trace_events vm wasi worker_threads zlib punycode'.split(
+  'child_process cluster dgram dns dns/promises domain http http2 https inspector inspector/promises net repl stream/web tls trace_events wasi worker_threads punycode'.split(
     ' ',
   );
 

@@ -9,8 +9,9 @@ const ASSIGNED =
   /exports(?:\.([\w$]+)|\[['"]([^'"]+)['"]\])\s*=(?!=)|exports\s*,\s*['"]([^'"]+)['"]\s*,/g;
 const LITERAL = /module\.exports\s*=\s*\{/g;
 const REEXPORTED = /(?:module\.exports\s*=|__export(?:Star)?\()\s*require\(['"]([^'"]+)['"]\)/g;
-/** Babel's `export *`: the keys of a required module, copied in a loop. */
-const COPIED = /require\(['"]([^'"]+)['"]\)\)?;\s*Object\.keys\([\w$]+\)\.forEach/g;
+/** How Babel and Rollup write `export *`: the keys of a required module, copied in a loop. */
+const COPIED = /Object\.keys\(([\w$]+)\)\.forEach\(function ?\([\w$]+\) ?\{\s*if ?\([\w$]+ ?[!=]== ?['"]default/g;
+const REQUIRED = /(?:var|let|const) ([\w$]+) ?= ?(?:_interopRequireWildcard\()?require\(['"]([^'"]+)['"]\)/g;
 const LITERAL_ENTRY =
   /(?:\s|\/\/.*|\/\*[^]*?\*\/)*(?:\.\.\.\s*(?:require\(['"]([^'"]+)['"]\)|[\w$]+)|([\w$]+)|['"]([^'"]+)['"](?=\s*:))(?:\s*:\s*[\w$]+(?![\w$])|(?!\s*:)(?![\w$]))\s*(,?)/y;
 
@@ -18,9 +19,10 @@ const LITERAL_ENTRY =
 function exportNames(filename, names = new Set(), seen = new Set()) {
   seen.add(filename);
   const source = native.readSource(filename);
-  const requests = [...source.matchAll(REEXPORTED), ...source.matchAll(COPIED)].map(
-    (match) => match[1],
-  );
+  const requests = [...source.matchAll(REEXPORTED)].map((match) => match[1]);
+  const copied = new Set([...source.matchAll(COPIED)].map((match) => match[1]));
+  for (const [, variable, request] of copied.size > 0 ? source.matchAll(REQUIRED) : [])
+    if (copied.has(variable)) requests.push(request);
   for (const match of source.matchAll(ASSIGNED)) names.add(match[1] ?? match[2] ?? match[3]);
   for (const match of source.matchAll(LITERAL)) {
     LITERAL_ENTRY.lastIndex = match.index + match[0].length;
