@@ -205,6 +205,8 @@ impl Builder<'_> {
         /// A call takes about as much code as a function of this many bytes.
         const TINY: usize = 40;
         const LONGEST: usize = 600;
+        /// A call costs little beside a loop, whose own calls need the room more.
+        const LONGEST_WITH_LOOP: usize = 100;
         const MOST_BYTES: usize = 1500;
         const DEEPEST: usize = 7;
         let Some(length) = info.bytecode().map(|bytecode| bytecode.len()) else {
@@ -240,9 +242,9 @@ impl Builder<'_> {
             && !is_recursive
             && length <= allowed
             && has_room
-            && self
-                .analysis_of(info)
-                .is_some_and(|analysis| !analysis.uses_eval)
+            && self.analysis_of(info).is_some_and(|analysis| {
+                !analysis.uses_eval && (analysis.loops.is_empty() || length <= LONGEST_WITH_LOOP)
+            })
     }
 
     /// With a `new_target`, `this` is the object being constructed, or undefined.

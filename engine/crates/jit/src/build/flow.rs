@@ -55,7 +55,10 @@ impl Builder<'_> {
             };
             // A stand-in's loop is short only until its callback is inlined.
             if is_reached && found.is_worth_peeling && self.activation().native.is_none() {
+                // What the first iteration inlines must not use up the room of all the others.
+                let inlined_bytes = self.inlined_bytes;
                 self.walk_body(next_loop);
+                self.inlined_bytes = inlined_bytes;
                 self.build_loop_from_back_edge(next_loop);
             } else if is_reached {
                 self.build_loop(next_loop);

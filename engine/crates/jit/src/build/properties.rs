@@ -3,7 +3,8 @@
 use tickscope_vm::ic::{Entry, Handler, MegamorphicCache, Site, State, StoreMode};
 use tickscope_vm::watch::Lookup;
 use tickscope_vm::{
-    AccessorPair, Attributes, Function, Intrinsic, Key, Object, Shape, SlotPlace, TypedArray, Value,
+    AccessorPair, Attributes, CellKind, Function, Intrinsic, Key, Object, Shape, SlotPlace,
+    TypedArray, Value,
 };
 
 use super::emit::Arms;
@@ -251,6 +252,33 @@ impl Builder<'_> {
         }))
     }
 
+    /// A data property of an object that has not escaped, whose shape needs no feedback.
+    fn load_from_virtual(&mut self, receiver: NodeId, key: Key) -> Option<Built> {
+        let object = self
+            .environment
+            .object(self.environment.current(receiver))
+            .filter(|object| self.is(object.id, Types::OBJECT))?;
+        let id = object.header.read(Access::SHAPE)? as u32;
+        let mut shapes = self
+            .constants
+            .values()
+            .filter_map(|value| value.cast::<Shape>());
+        let shape = shapes.find(|shape| shape.id().0 == id && shape.kind() == CellKind::Object)?;
+        if let Some(found) = shape.find(key) {
+            let word = found.place.inline_word()?;
+            return (!found.attributes.contains(Attributes::ACCESSOR))
+                .then(|| Ok(self.load_property(receiver, key, word, true, Types::VALUE)));
+        }
+        let value = (self.failures() == 0)
+            .then(|| {
+                self.vm
+                    .watched_lookup(shape.prototype(), key, self.request.watcher)
+            })??
+            .constant()
+            .filter(|value| value.cast::<AccessorPair>().is_none())?;
+        Some(self.guard_assumptions().map(|()| self.constant(value)))
+    }
+
     fn require_feedback(&mut self, site: Site) -> Built<()> {
         if site.state.get() <= State::Visited {
             self.leave_unless_needed()
@@ -262,6 +290,11 @@ impl Builder<'_> {
     pub(super) fn get_named(&mut self, receiver: NodeId, site: Site) -> Built {
         let key = site.name();
         if let Some(known) = self.load_from_constant(receiver, key) {
+            return known;
+        }
+        if site.state.get() == State::Megamorphic
+            && let Some(known) = self.load_from_virtual(receiver, key)
+        {
             return known;
         }
         self.require_feedback(site)?;

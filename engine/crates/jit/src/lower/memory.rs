@@ -10,7 +10,7 @@ use tickscope_vm::heap::{FreeRun, Ptr, size_class_of};
 use tickscope_vm::ic::ShapeId;
 
 use super::{Lowering, TRUSTED};
-use crate::graph::{Access, Class, Header, NodeId, Repr, Types, Width};
+use crate::graph::{Access, Class, Header, NodeId, Op, Repr, Types, Width};
 use crate::runtime::rare;
 
 impl Lowering<'_> {
@@ -77,9 +77,17 @@ impl Lowering<'_> {
         } else if access.width == Width::Tagged
             && node.repr == Repr::Tagged
             && node.types.intersects(Types::CELL)
+            && !self.changes_shape_next(place[0])
         {
             self.write_barrier(base, |_| value);
         }
+    }
+
+    /// That store's barrier has the whole object scanned again, so it serves for this one too.
+    fn changes_shape_next(&self, object: NodeId) -> bool {
+        self.next_node.is_some_and(|next| {
+            self.graph[next].op == Op::Store(Access::SHAPE) && self.graph[next].inputs[0] == object
+        })
     }
 
     fn write_barrier(&mut self, owner: Value, stored: impl FnOnce(&mut Self) -> Value) {

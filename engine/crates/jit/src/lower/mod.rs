@@ -174,6 +174,7 @@ impl Backend {
             unwind,
             position: PositionId(0),
             is_cold: false,
+            next_node: None,
         };
         let exits = lowering.lower(&schedule.order);
         lowering.builder.seal_all_blocks();
@@ -224,6 +225,8 @@ struct Lowering<'a> {
     unwind: ir::Block,
     position: PositionId,
     is_cold: bool,
+    /// The one after the node that is being lowered, within its block.
+    next_node: Option<NodeId>,
 }
 
 impl Lowering<'_> {
@@ -344,9 +347,10 @@ impl Lowering<'_> {
         let (graph, lowered) = (self.graph, self.block(id));
         self.builder.switch_to_block(lowered);
         self.is_cold = graph[id].is_cold;
-        for &node in &graph[id].nodes {
+        for (index, &node) in graph[id].nodes.iter().enumerate() {
             if !self.is_computed_at_use(node) {
                 self.locate(graph[node].position);
+                self.next_node = graph[id].nodes.get(index + 1).copied();
                 self.values[node.index()] = self.lower_node(node);
             }
         }

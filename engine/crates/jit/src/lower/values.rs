@@ -112,10 +112,21 @@ impl Lowering<'_> {
     }
 
     pub(super) fn unbox_double(&mut self, value: Value) -> Value {
-        let bits = self
-            .builder
-            .ins()
-            .iadd_imm_s(value, -(JsValue::DOUBLE_OFFSET as i64));
+        let bits = self.bits_of_double(value);
+        self.builder.ins().bitcast(F64, MemFlagsData::new(), bits)
+    }
+
+    fn bits_of_double(&mut self, value: Value) -> Value {
+        let offset = self.word(JsValue::DOUBLE_OFFSET);
+        self.builder.ins().isub(value, offset)
+    }
+
+    /// Unboxes a double, and goes to `other` with anything else.
+    fn require_double(&mut self, value: Value, other: Block) -> Value {
+        let bits = self.bits_of_double(value);
+        let limit = JsValue::SMI_TAG - JsValue::DOUBLE_OFFSET;
+        let is_double = self.compare_word(IntCC::UnsignedLessThan, bits, limit);
+        self.require(is_double, other);
         self.builder.ins().bitcast(F64, MemFlagsData::new(), bits)
     }
 
@@ -237,36 +248,45 @@ impl Lowering<'_> {
         if types == Types::SMI {
             return from_smi(self);
         }
+        if types == Types::DOUBLE {
+            let float = self.unbox_double(value);
+            return from_float(self, float);
+        }
         let (join, result) = self.join(repr);
-        let small = types.contains(Types::SMI).then(|| self.new_block());
-        if let Some(small) = small {
-            let is_smi = self.is_smi(value);
-            self.divert(is_smi, small);
-        }
-        let other = exit.map(|exit| {
-            if accepted.intersects(Types::ODDBALL) {
-                self.new_block()
+        // Integers are the rule only for bitwise operators. The other case goes out of line.
+        let expects_smi = repr == Repr::Int32 && types.contains(Types::SMI);
+        let rest = self.cold_block();
+        let number_arm = |this: &mut Self, is_smi: bool, otherwise: Option<Block>| {
+            let converted = if is_smi {
+                if let Some(otherwise) = otherwise {
+                    let flag = this.is_smi(value);
+                    this.require(flag, otherwise);
+                }
+                from_smi(this)
             } else {
-                exit
-            }
-        });
-        if let Some(other) = other {
-            let is_number = self.is_number(value);
-            self.require(is_number, other);
-        }
-        let float = self.unbox_double(value);
-        let converted = from_float(self, float);
-        self.give(join, converted);
-        if let Some(small) = small {
-            self.builder.switch_to_block(small);
-            let converted = from_smi(self);
-            self.give(join, converted);
-        }
-        if let Some((other, exit)) = other.zip(exit).filter(|(other, exit)| other != exit) {
-            self.builder.switch_to_block(other);
+                let float = match otherwise {
+                    Some(otherwise) => this.require_double(value, otherwise),
+                    None => this.unbox_double(value),
+                };
+                from_float(this, float)
+            };
+            this.give(join, converted);
+        };
+        number_arm(self, expects_smi, Some(rest));
+
+        self.builder.switch_to_block(rest);
+        let was_cold = std::mem::replace(&mut self.is_cold, true);
+        let oddball = exit
+            .filter(|_| accepted.intersects(Types::ODDBALL))
+            .map(|exit| (self.new_block(), exit));
+        let otherwise = oddball.map(|(block, _)| block).or(exit);
+        number_arm(self, !expects_smi, otherwise);
+        if let Some((block, exit)) = oddball {
+            self.builder.switch_to_block(block);
             let converted = self.oddball_to_number(value, repr, exit);
             self.give(join, converted);
         }
+        self.is_cold = was_cold;
         self.builder.switch_to_block(join);
         result
     }

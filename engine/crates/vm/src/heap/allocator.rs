@@ -4,6 +4,8 @@
 use super::region::{BLOCK_SIZE, GRANULE, HEAP_SIZE};
 use super::{CellKind, Heap, Ptr, Reference, ValueArray};
 
+/// A short script uses little of each of its blocks, so these first ones are committed page by page.
+const SPARSE_BLOCKS: usize = (3 << 20) / BLOCK_SIZE;
 const SMALL_CLASSES: usize = 16;
 const LARGER_SIZES: [usize; 20] = [
     320, 384, 448, 528, 640, 768, 896, 1056, 1296, 1552, 1808, 2176, 2720, 3264, 4096, 4672, 5456,
@@ -223,6 +225,10 @@ impl Heap {
             swept_to: 0,
         };
         allocator.young_blocks.push((block as u32, 0));
+        if !dirty && block >= SPARSE_BLOCKS {
+            self.region
+                .populate(self.region.block_start(block), BLOCK_SIZE);
+        }
         (block, dirty)
     }
 

@@ -217,7 +217,7 @@ impl Heap {
             pacing.next_major_at = (old * 2).max(FIRST_MAJOR_AT).min(pacing.limit);
         } else if old.saturating_sub(old_before) > pacing.young_bytes / 8 {
             // Much survived, so give the next cells longer to die, at a small share of the heap.
-            let affordable = (old / 6).clamp(2 * SMALLEST_NURSERY, LARGEST_NURSERY);
+            let affordable = (old / 6).clamp(LARGEST_NURSERY / 2, LARGEST_NURSERY);
             pacing.nursery = (pacing.nursery * 2).min(affordable);
         } else if old.saturating_sub(old_before) < pacing.young_bytes / 64 {
             // A small nursery stays in the processor's cache.

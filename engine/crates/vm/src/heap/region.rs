@@ -128,10 +128,11 @@ impl Region {
         let heap = Mapping::new(2 * HEAP_SIZE)?;
         let bitmaps = Mapping::new(2 * BITMAP_SIZE)?;
         let base = heap.start.next_multiple_of(HEAP_SIZE);
-        // Huge pages save faults and TLB misses, but would make a small script start slowly.
+        // Huge pages save TLB misses. They pay only in a large heap: on a virtual machine, a new
+        // one often has to come from the host, and costs four times what its small pages do.
         #[cfg(target_os = "linux")]
         {
-            const SMALL_PAGES: usize = 4 << 20;
+            const SMALL_PAGES: usize = 256 << 20;
             let start = (base + SMALL_PAGES) as *mut _;
             // SAFETY: advice about a range of our own mapping changes no contents.
             unsafe { libc::madvise(start, HEAP_SIZE - SMALL_PAGES, libc::MADV_HUGEPAGE) };
