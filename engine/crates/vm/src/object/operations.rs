@@ -219,15 +219,6 @@ impl Object {
             && self.exotic().is_none()
             && shape.properties().all(is_plain_data)
         {
-            // `{ ...source }` would end with the source's shape, so it can take that at once.
-            let is_clone = excluded.is_empty() && !shape.is_dictionary() && shape.is_extensible();
-            if is_clone && self.shape() == shape.root() {
-                for (_, found) in shape.properties() {
-                    self.set_slot(vm, found.place, source.slot(found.place));
-                }
-                self.set_shape(shape);
-                return Ok(());
-            }
             for (key, found) in shape
                 .properties()
                 .filter(|(key, _)| !excluded.contains(key))
