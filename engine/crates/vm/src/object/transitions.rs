@@ -136,6 +136,10 @@ impl Shape {
     /// Where adding the property leads, if some object has gone there before.
     #[inline]
     pub fn existing_transition(self, vm: &Vm, key: Key, attributes: Attributes) -> Option<Self> {
+        // Edges are named by identity, and an index may equal the address of a name.
+        if key.as_index().is_some() {
+            return None;
+        }
         vm.transitions.get(&vm.heap, self.add_edge(key, attributes))
     }
 

@@ -146,3 +146,9 @@ console.log(
   `${process}`,
   global === globalThis,
 );
+
+// No index may be taken for a name, wherever in the heap the names lie.
+let misplaced = 0;
+for (let index = 0; index < 1 << 16; index++)
+  if (Object.assign({}, { [index]: true })[index] !== true) misplaced++;
+console.log(misplaced);
