@@ -85,7 +85,28 @@ function styleText(formats, text, { validateStream = true, stream = process.stdo
   return !validateStream || stream.getColorDepth?.() > 2 ? styled : text;
 }
 
+/** @type {(count?: number) => object[]} */
+function getCallSites(count = 10) {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  const holder = {};
+  try {
+    Error.stackTraceLimit = typeof count === 'number' ? count : 10;
+    Error.prepareStackTrace = (_, sites) => sites;
+    Error.captureStackTrace(holder, getCallSites);
+    return holder.stack.map((site) => ({
+      functionName: site.getFunctionName() ?? '',
+      scriptName: site.getFileName() ?? '',
+      lineNumber: site.getLineNumber(),
+      column: site.getColumnNumber(),
+      columnNumber: site.getColumnNumber(),
+    }));
+  } finally {
+    Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  }
+}
+
 const util = {
+  getCallSites,
   promisify,
   callbackify,
   inherits,
@@ -113,6 +134,10 @@ defineLazy(util, 'types', () => require('util/types'));
 defineLazy(util, 'parseArgs', () => require('internal/parse_args').parseArgs);
 for (const name of ['TextEncoder', 'TextDecoder'])
   defineLazy(util, name, () => require('internal/text')[name]);
-defineMissing(util, 'util', 'MIMEType MIMEParams aborted diff getCallSites getSystemErrorMap getSystemErrorMessage parseEnv');
+defineMissing(
+  util,
+  'util',
+  'MIMEType MIMEParams aborted diff getSystemErrorMap getSystemErrorMessage parseEnv',
+);
 
 module.exports = util;

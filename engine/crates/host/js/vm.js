@@ -8,6 +8,8 @@ const native = require('internal/native');
 
 const { defineProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
 
+const DONT_CONTEXTIFY = Symbol('vm_context_no_contextify');
+
 /** @type {WeakMap<object, Context>} By sandbox. */
 const contexts = new WeakMap();
 
@@ -15,12 +17,13 @@ class Context {
   /** @type {Set<string>} Declared functions, which must be plain properties of the global object. */
   #functions = new Set();
 
-  /** @param {object} sandbox */
+  /** @param {object} [sandbox] Without one, the global object itself is handed out. */
   constructor(sandbox) {
-    this.sandbox = sandbox;
     this.global = native.createRealm();
+    this.sandbox = sandbox ?? this.global;
     /** Names the realm to the natives, whatever its scripts assign. */
     this.realmFunction = this.global.Object;
+    if (!sandbox) return;
     const inherited = this.global.Object.prototype;
     // The sandbox's `Object.prototype` is of the wrong realm.
     const holder = (key) =>
@@ -49,6 +52,7 @@ class Context {
   /** @type {(compiled: Compiled) => unknown} */
   run({ run, variables, functions }) {
     const { sandbox, global } = this;
+    if (sandbox === global) return run();
     for (const key of ownKeys(sandbox)) this.#forward(key);
     for (const name of variables) if (!Object.hasOwn(global, name)) this.#forward(name);
     for (const name of functions) this.#functions.add(name);
@@ -69,6 +73,11 @@ function contextOf(sandbox) {
 
 /** @type {(sandbox?: object) => object} */
 function createContext(sandbox = {}) {
+  if (sandbox === DONT_CONTEXTIFY) {
+    const context = new Context();
+    contexts.set(context.global, context);
+    return context.global;
+  }
   if (typeof sandbox !== 'function') checkType(sandbox, 'contextObject', 'object');
   if (!contexts.has(sandbox)) contexts.set(sandbox, new Context(sandbox));
   return sandbox;
@@ -139,6 +148,11 @@ function compileFunction(body, parameters = [], options) {
 
 module.exports = {
   Script,
+  // A script's `import()` always uses the main loader.
+  constants: {
+    DONT_CONTEXTIFY,
+    USE_MAIN_CONTEXT_DEFAULT_LOADER: Symbol('vm_dynamic_import_main_context_default'),
+  },
   compileFunction,
   createContext,
   /** @type {(code: string, options?: object) => Script} */

@@ -58,7 +58,7 @@ class Blob {
 
   /** @type {() => ReadableStream} */
   stream() {
-    return require('internal/web_streams').ReadableStream.from(
+    return require('internal/web_streams/readable').ReadableStream.from(
       this.size > 0 ? [new Uint8Array(this.#bytes)] : [],
     );
   }

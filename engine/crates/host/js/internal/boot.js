@@ -21,7 +21,8 @@ const LAZY_GLOBALS = {
   'internal/url': 'URL URLSearchParams',
   'internal/web_crypto': 'crypto',
   'internal/web_events': 'DOMException Event CustomEvent EventTarget AbortController AbortSignal',
-  'internal/web_streams': 'ReadableStream ReadableStreamDefaultController ReadableStreamDefaultReader',
+  'internal/web_streams/index':
+    'ReadableStream ReadableStreamDefaultController ReadableStreamDefaultReader WritableStream WritableStreamDefaultWriter TransformStream',
 };
 
 /** @type {(callback: () => void) => void} */

@@ -71,4 +71,33 @@ async function webStreams() {
     .catch(console.log);
 }
 
-storage().then(tracing).then(messages).then(webStreams);
+async function webPipes() {
+  const upper = () =>
+    new TransformStream({
+      transform: (text, output) => output.enqueue(text.toUpperCase()),
+      flush: (output) => output.enqueue('!'),
+    });
+  const printer = () =>
+    new WritableStream({
+      write: (text) => sleep(1).then(() => console.log(text)),
+      close: () => console.log('closed'),
+      abort: (error) => console.log('aborted', error.name),
+    });
+  await ReadableStream.from(['a', 'b'])
+    .pipeThrough(upper())
+    .pipeThrough(new TransformStream())
+    .pipeTo(printer());
+  await ReadableStream.from([1])
+    .pipeThrough(upper())
+    .pipeTo(printer())
+    .catch((error) => console.log(error.name));
+  const idle = new ReadableStream({ cancel: (reason) => console.log('cancelled', reason) });
+  await idle
+    .pipeTo(new WritableStream({ start: () => Promise.reject('refused') }))
+    .catch(console.log);
+  const writer = printer().getWriter();
+  writer.write('full');
+  console.log(writer.desiredSize, await writer.ready, writer.desiredSize, await writer.close());
+}
+
+storage().then(tracing).then(messages).then(webStreams).then(webPipes);

@@ -40,15 +40,15 @@ const EXPORTS = {
   punycode: `ucs2. decode encode toASCII toUnicode`,
   repl: `start writer REPLServer Recoverable isValidSyntax builtinModules.`,
   'stream/web': `ReadableStreamBYOBReader ReadableStreamBYOBRequest
-    ReadableByteStreamController TransformStream
-    TransformStreamDefaultController WritableStream WritableStreamDefaultWriter
+    ReadableByteStreamController
+    TransformStreamDefaultController
     WritableStreamDefaultController ByteLengthQueuingStrategy CountQueuingStrategy
     TextEncoderStream TextDecoderStream CompressionStream DecompressionStream`,
   test: `skip todo only after afterEach before beforeEach describe it run suite test mock.`,
   tls: `getCiphers rootCertificates. convertALPNProtocols checkServerIdentity createSecureContext
     SecureContext TLSSocket Server createServer connect createSecurePair`,
   trace_events: `createTracing getEnabledCategories`,
-  vm: `measureMemory constants.`,
+  vm: `measureMemory`,
   wasi: `WASI`,
   worker_threads: `markAsUntransferable moveMessagePortToContext receiveMessageOnPort
     resourceLimits. postMessageToThread Worker BroadcastChannel setEnvironmentData
@@ -64,7 +64,7 @@ const PRESENT = {
   __proto__: null,
   cluster: () => ({ isPrimary: true, isMaster: true, isWorker: false }),
   http2: () => ({ constants: missingObject('http2.constants', http2Constant) }),
-  'stream/web': () => require('internal/web_streams'),
+  'stream/web': () => require('internal/web_streams/index'),
   worker_threads: () => ({
     isMainThread: true,
     threadId: 0,

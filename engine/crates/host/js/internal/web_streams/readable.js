@@ -1,4 +1,4 @@
-// The global `ReadableStream`, with its default reader.
+// `ReadableStream`, with its default reader.
 'use strict';
 
 const { coded, defineMissing, unsupported } = require('internal/errors');
@@ -209,6 +209,55 @@ class ReadableStream {
     return new ReadableStreamDefaultReader(this);
   }
 
+  /** @type {(target: WritableStream, options?: Record<string, any>) => Promise<void>} */
+  async pipeTo(target, options) {
+    const [reader, writer] = [this.getReader(), target.getWriter()];
+    /** The first failure of either end, or of the signal, ends a wait for the other. */
+    let interrupt;
+    let failure;
+    const fail = (error) => {
+      failure ??= { error };
+      interrupt?.(error);
+    };
+    const abort = () => fail(options.signal.reason);
+    const unlessFailed = (start) =>
+      new Promise((resolve, reject) => {
+        interrupt = reject;
+        if (failure) reject(failure.error);
+        else start().then(resolve, reject);
+      });
+    reader.closed.catch(fail);
+    writer.closed.catch(fail);
+    if (options?.signal?.aborted) abort();
+    options?.signal?.addEventListener('abort', abort);
+    try {
+      let written;
+      for (;;) {
+        await unlessFailed(() => writer.ready);
+        const { done, value } = await unlessFailed(() => reader.read());
+        if (done) break;
+        (written = writer.write(value)).catch(fail);
+      }
+      await written;
+      if (!options?.preventClose) await writer.close();
+    } catch (error) {
+      await Promise.allSettled([options?.preventAbort || writer.abort(error), options?.preventCancel || reader.cancel(error)]);
+      throw error;
+    } finally {
+      options?.signal?.removeEventListener('abort', abort);
+      reader.releaseLock();
+      writer.releaseLock();
+    }
+  }
+
+  /** @type {(pair: { readable: ReadableStream, writable: WritableStream }, options?: object) => ReadableStream} */
+  pipeThrough({ readable, writable }, options) {
+    if (this.locked || writable.locked) throw invalidState('The stream is locked');
+    // A failure shows at the pair's other end.
+    this.pipeTo(writable, options).catch(() => {});
+    return readable;
+  }
+
   /** @type {(options?: { preventCancel?: boolean }) => AsyncGenerator<unknown>} */
   async *values(options) {
     const reader = this.getReader();
@@ -221,6 +270,6 @@ class ReadableStream {
   }
 }
 ReadableStream.prototype[Symbol.asyncIterator] = ReadableStream.prototype.values;
-defineMissing(ReadableStream.prototype, 'ReadableStream', 'pipeThrough pipeTo tee');
+defineMissing(ReadableStream.prototype, 'ReadableStream', 'tee');
 
 module.exports = { ReadableStream, ReadableStreamDefaultController, ReadableStreamDefaultReader };
