@@ -272,6 +272,7 @@ impl CallStacks {
 
     /// The place of one more sample in the node `id`. A file says how many of a node's samples
     /// fell on each line but not which, so they are dealt out in turn.
+    #[inline(always)]
     pub(super) fn take_sample(&mut self, id: i64) -> Option<Place> {
         let node = &mut self.nodes[*self.by_id.get(&id)?];
         let mut place = node.place;

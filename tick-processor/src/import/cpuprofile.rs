@@ -169,8 +169,8 @@ impl Timeline {
             earliest = earliest.min(now);
             *delta = now;
         }
-        for time in &mut self.deltas {
-            *time -= earliest;
+        if earliest < 0.0 {
+            self.deltas.iter_mut().for_each(|time| *time -= earliest);
         }
         let origin = self.start.unwrap_or(0.0) + earliest;
         let end = self.start.and(self.end);
@@ -200,7 +200,8 @@ impl Timeline {
         target.builder.profile.samples.reserve(self.samples.len());
         let mut sink = Sink::new(thread, measure, target);
         let mut unknown = 0_u64;
-        for (index, &id) in self.samples.iter().enumerate() {
+        let mut times = releasing(self.deltas);
+        for (index, id) in releasing(self.samples).enumerate() {
             let weight = check_weight(weights.get(index).copied().unwrap_or(1.0))
                 .map_err(|cause| ImportError::invalid(format!("sample {}", index + 1), cause))?;
             let mut place = stacks.take_sample(id).unwrap_or_else(|| {
@@ -212,10 +213,10 @@ impl Timeline {
             if let Some(&line) = self.lines.get(index) {
                 place = place.on_line(line, sink.target);
             }
-            let micros = self.deltas.get(index).copied().unwrap_or(0.0);
+            let micros = times.next().unwrap_or(0.0);
             sink.add(place, (micros * NANOS_PER_MICRO) as Nanos, weight);
         }
-        let thread = sink.threads.get(&None).copied();
+        let thread = sink.main;
         if unknown > 0 {
             target.note(format_args!(
                 "{unknown} of the samples name nodes that the file lacks, and count as {}",
@@ -226,13 +227,27 @@ impl Timeline {
     }
 }
 
+/// The items in order, giving their memory back as it goes.
+fn releasing<T>(mut items: Vec<T>) -> impl Iterator<Item = T> {
+    const STRIDE: usize = 1 << 20;
+    items.reverse();
+    std::iter::from_fn(move || {
+        if items.len().is_multiple_of(STRIDE) {
+            items.shrink_to_fit();
+        }
+        items.pop()
+    })
+}
+
 /// Adds the samples of one tree of calls.
 struct Sink<'a> {
     target: &'a mut Target,
     thread: Thread,
     measure: Measure,
+    /// The id of `thread`, once it has a sample.
+    main: Option<ThreadId>,
     /// By [`Place::thread_root`].
-    threads: FxHashMap<Option<FunctionId>, ThreadId>,
+    others: FxHashMap<FunctionId, ThreadId>,
 }
 
 impl<'a> Sink<'a> {
@@ -241,19 +256,30 @@ impl<'a> Sink<'a> {
             target,
             thread,
             measure,
-            threads: FxHashMap::default(),
+            main: None,
+            others: FxHashMap::default(),
         }
     }
 
-    fn add(&mut self, place: Place, time: Nanos, weight: Weight) {
+    #[cold]
+    fn thread_of(&mut self, root: Option<FunctionId>) -> ThreadId {
         let target = &mut *self.target;
-        let thread = *self.threads.entry(place.thread_root).or_insert_with(|| {
-            let Some(root) = place.thread_root else {
-                return target.thread(self.thread.clone(), self.measure);
-            };
+        let Some(root) = root else {
+            return *self
+                .main
+                .insert(target.thread(self.thread.clone(), self.measure));
+        };
+        *self.others.entry(root).or_insert_with(|| {
             let root = target.builder.profile.functions[root].name.clone();
             target.named_thread(parse_thread_root(&root), self.measure)
-        });
+        })
+    }
+
+    #[inline(always)]
+    fn add(&mut self, place: Place, time: Nanos, weight: Weight) {
+        let main = self.main.filter(|_| place.thread_root.is_none());
+        let thread = main.unwrap_or_else(|| self.thread_of(place.thread_root));
+        let target = &mut *self.target;
         let stack = match place.stack {
             Some(stack) => stack,
             None => target.lone_stack(Function::PROGRAM),

@@ -131,6 +131,10 @@ impl Measures {
         let nanos =
             |sample: &Sample| sample.weight * measures[sample.thread].nanos().unwrap_or(0.0);
         if is_one_rate && !self.any(|measure| measure.unit == Unit::Nanoseconds) {
+            if self.0.len() == 1 {
+                profile.meta.interval = scales().next();
+                return;
+            }
             let count: Weight = profile.samples.iter().map(|sample| sample.weight).sum();
             let time: f64 = profile.samples.iter().map(nanos).sum();
             profile.meta.interval = (count > 0.0).then(|| time / count).or(scales().next());
@@ -155,12 +159,14 @@ impl Measures {
             Start::At(reading) if timed => time.saturating_add((reading - earliest) as Nanos),
             _ => time,
         };
-        for sample in profile.samples.iter_mut().chain(&mut profile.waiting) {
-            sample.time = if timed {
-                shifted(sample.thread, sample.time)
-            } else {
-                0
-            };
+        if !timed || self.0.len() > 1 {
+            for sample in profile.samples.iter_mut().chain(&mut profile.waiting) {
+                sample.time = if timed {
+                    shifted(sample.thread, sample.time)
+                } else {
+                    0
+                };
+            }
         }
         for pause in profile.gc.iter_mut().flatten() {
             pause.start = shifted(pause.thread, pause.start);

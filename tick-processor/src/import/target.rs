@@ -55,6 +55,7 @@ impl Target {
     }
 
     /// Adds a sample, to the waiting ones if it is idle. `time` counts from the thread's start.
+    #[inline]
     pub(super) fn sample(&mut self, thread: ThreadId, stack: StackId, time: Nanos, weight: Weight) {
         let profile = &mut self.builder.profile;
         let is_idle = self
@@ -91,6 +92,7 @@ impl Target {
 }
 
 /// Says why a number cannot be a sample's weight.
+#[inline]
 pub(super) fn check_weight(weight: f64) -> Result<Weight, String> {
     if weight < 0.0 {
         Err(format!("the weight {weight} is negative"))

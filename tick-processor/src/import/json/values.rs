@@ -130,6 +130,7 @@ pub(in crate::import) enum Loose<O = IgnoredAny, A = IgnoredAny> {
 
 impl<O, A> Loose<O, A> {
     /// The value as a number, even if it is written as a string.
+    #[inline]
     pub(in crate::import) fn number(&self) -> Option<f64> {
         match self {
             Self::Number(number) => Some(*number),
@@ -163,6 +164,7 @@ impl<O, A> Loose<O, A> {
 }
 
 impl<'de, O: Deserialize<'de>, A: Deserialize<'de>> Deserialize<'de> for Loose<O, A> {
+    #[inline]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(LooseVisitor(PhantomData))
     }
