@@ -2,7 +2,8 @@
 'use strict';
 
 const { Buffer } = require('buffer');
-const { coded, invalidType, unsupported } = require('internal/errors');
+const { checkInteger, checkType, coded, invalidType, unsupported } = require('internal/errors');
+const { queueCompletion } = require('internal/loop');
 const native = require('internal/native');
 const { Transform } = require('internal/streams/duplex');
 
@@ -120,7 +121,15 @@ class Hash extends LazyStream {
   }
 }
 
-/** RFC 2104. */
+/** @type {(algorithm: Algorithm, key: Data | ArrayBuffer) => Uint8Array[]} RFC 2104's inner and outer one. */
+function paddedKeys(algorithm, key) {
+  key = key instanceof ArrayBuffer ? Buffer.from(key) : toBytes(key, undefined, 'key');
+  if (key.byteLength > algorithm.blockSize) key = finish(algorithm, absorb(algorithm, key));
+  const block = new Uint8Array(algorithm.blockSize);
+  block.set(new Uint8Array(key.buffer, key.byteOffset, key.byteLength));
+  return [0x36, 0x5c].map((pad) => block.map((byte) => byte ^ pad));
+}
+
 class Hmac extends Hash {
   #algorithm;
   #outerKey;
@@ -128,13 +137,10 @@ class Hmac extends Hash {
   /** @param {string} name @param {Data | ArrayBuffer} key */
   constructor(name, key) {
     super(name);
-    const algorithm = (this.#algorithm = algorithmNamed(name));
-    key = key instanceof ArrayBuffer ? Buffer.from(key) : toBytes(key, undefined, 'key');
-    if (key.byteLength > algorithm.blockSize) key = finish(algorithm, absorb(algorithm, key));
-    const block = new Uint8Array(algorithm.blockSize);
-    block.set(new Uint8Array(key.buffer, key.byteOffset, key.byteLength));
-    this.#outerKey = block.map((byte) => byte ^ 0x5c);
-    this.update(block.map((byte) => byte ^ 0x36));
+    this.#algorithm = algorithmNamed(name);
+    const [innerKey, outerKey] = paddedKeys(this.#algorithm, key);
+    this.#outerKey = outerKey;
+    this.update(innerKey);
   }
 
   /** @type {(inner: Buffer) => Buffer} */
@@ -144,10 +150,43 @@ class Hmac extends Hash {
 }
 Hmac.prototype.copy = undefined;
 
+/** @type {(password: Data, salt: Data, iterations: number, length: number, name: string) => Buffer} RFC 8018. */
+function pbkdf2Sync(password, salt, iterations, length, name) {
+  const algorithm = algorithmNamed(name);
+  checkInteger(iterations, 'iterations', 1, 2 ** 31 - 1);
+  checkInteger(length, 'keylen', 0, 2 ** 31 - 1);
+  const [inner, outer] = paddedKeys(algorithm, password).map((key) => absorb(algorithm, key));
+  const hashAfter = (state, data) => native.finishHash(algorithm.number, state, data);
+  const sign = (data) => new Uint8Array(hashAfter(outer, hashAfter(inner, data)));
+  salt = toBytes(salt, undefined, 'salt');
+  const seed = Buffer.concat(
+    [new Uint8Array(salt.buffer, salt.byteOffset, salt.byteLength)],
+    salt.byteLength + 4,
+  );
+  const key = Buffer.alloc(length);
+  for (let start = 0, number = 1; start < length; number++) {
+    seed.writeUInt32BE(number, salt.byteLength);
+    let block = seed;
+    for (let round = 0; round < iterations; round++) {
+      block = sign(block);
+      for (let at = Math.min(block.length, length - start) - 1; at >= 0; at--)
+        key[start + at] ^= block[at];
+    }
+    start += block.length;
+  }
+  return key;
+}
+
 module.exports = {
   ...require('internal/random'),
   Hash,
   Hmac,
+  pbkdf2Sync,
+  /** @type {(password: Data, salt: Data, iterations: number, length: number, name: string, callback: Function) => void} */
+  pbkdf2(password, salt, iterations, length, name, callback) {
+    checkType(callback, 'callback', 'function');
+    queueCompletion(callback, null, pbkdf2Sync(password, salt, iterations, length, name));
+  },
   webcrypto: require('internal/web_crypto').crypto,
   /** @type {(name: string) => Hash} */
   createHash: (name) => new Hash(name),

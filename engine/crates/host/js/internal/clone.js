@@ -73,6 +73,8 @@ function clone(value, copies) {
   if (Object(value) !== value) return value;
   if (uncloneable.has(value)) throw cloneError('#<Object>');
   if (copies.has(value)) return copies.get(value);
+  // A blob never changes, so it can stand for its copy.
+  if (value[Symbol.toStringTag] && value instanceof require('internal/blob').Blob) return value;
   let kind = native.kindOf(value);
   if (kind === 'Proxy' && value === process.env) kind = 'Object';
   const copy = emptyCopy(value, kind, copies);

@@ -10,6 +10,7 @@ const native = require('internal/native');
 
 /** The Node whose behaviour this host follows, for packages that check. */
 const NODE_VERSION = '22.18.0';
+const V8_VERSION = '12.4.254.21';
 
 const process = new (class process extends EventEmitter {})();
 Object.defineProperty(process, Symbol.toStringTag, { value: 'process', writable: true });
@@ -109,7 +110,7 @@ function emitWarning(warning, type, code) {
 Object.assign(process, {
   title: 'tickscope',
   version: `v${NODE_VERSION}`,
-  versions: { node: NODE_VERSION, tickscope: native.version() },
+  versions: { node: NODE_VERSION, v8: V8_VERSION, tickscope: native.version() },
   release: { name: 'node' },
   config: { variables: {} },
   features: { inspector: false, require_module: true, typescript: 'transform' },
@@ -151,6 +152,9 @@ Object.assign(process, {
     return { user: user - (previous?.user ?? 0), system: system - (previous?.system ?? 0) };
   },
 
+  /** @type {() => Record<string, number>} */
+  resourceUsage: () => Object.fromEntries(native.resourceUsage()),
+
   /** @type {(name: string) => unknown} */
   getBuiltinModule(name) {
     const { isBuiltin, loadBuiltin } = require('internal/modules/builtins');
@@ -161,10 +165,11 @@ Object.assign(process, {
   umask: (mask) => native.umask(typeof mask === 'string' ? parseInt(mask, 8) : mask),
 });
 for (const id of ['uid', 'gid', 'euid', 'egid']) process[`get${id}`] = () => native.processFact(id);
+defineLazy(process, 'allowedNodeEnvironmentFlags', () => new Set());
 defineLazy(process, 'stdin', () => require('internal/stdin').stdin);
 for (const name of ['stdout', 'stderr'])
   defineLazy(process, name, () => require('internal/stdio')[name]);
-defineMissing(process, 'process', 'abort binding dlopen kill loadEnvFile resourceUsage');
+defineMissing(process, 'process', 'abort binding dlopen kill loadEnvFile');
 
 // Node keeps these two listeners on `process` as well.
 process.on('removeListener', (name) => watchSignal(name, process.listenerCount(name) > 0));

@@ -28,8 +28,8 @@ pub(super) static NATIVES: &[Native] = &[
             .ok_or_else(|| vm.type_error(NOT_A_STATE))?
             .to_value(vm)
     }),
-    Native::method("finishHash", 2, |vm, args| {
-        let digest = (algorithm(vm, args)?.finish)(args.get(1));
+    Native::method("finishHash", 3, |vm, args| {
+        let digest = (algorithm(vm, args)?.finish)(args.get(1), args.get(2));
         let digest = digest.ok_or_else(|| vm.type_error(NOT_A_STATE))?;
         ArrayBuffer::from_bytes(vm, &digest).map(Value::from)
     }),
@@ -43,7 +43,8 @@ struct Algorithm {
     start: fn() -> Vec<u8>,
     /// Takes the state and the data.
     update: fn(Value, Value) -> Option<()>,
-    finish: fn(Value) -> Option<Vec<u8>>,
+    /// Takes the state, which stays as it is, and any last data.
+    finish: fn(Value, Value) -> Option<Vec<u8>>,
 }
 
 static ALGORITHMS: [Algorithm; 7] = [
@@ -68,7 +69,14 @@ impl Algorithm {
                 with_bytes_mut(state, |bytes| bytes.copy_from_slice(&hash.serialize()));
                 Some(())
             },
-            finish: |state| Some(load::<H>(state)?.finalize().to_vec()),
+            finish: |state, data| {
+                let hash = load::<H>(state)?;
+                Some(
+                    with_bytes(data, |bytes| hash.chain_update(bytes))
+                        .finalize()
+                        .to_vec(),
+                )
+            },
         }
     }
 }

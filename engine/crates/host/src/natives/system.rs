@@ -9,12 +9,35 @@ use super::{Arguments, ToValue};
 pub(super) static NATIVES: &[Native] = &[
     Native::method("systemFact", 1, system_fact),
     Native::method("cpuTime", 0, |vm, _| {
-        let microseconds = |time: libc::timeval| time.tv_sec as f64 * 1e6 + time.tv_usec as f64;
         let usage = resource_usage();
         (microseconds(usage.ru_utime), microseconds(usage.ru_stime)).to_value(vm)
     }),
+    Native::method("resourceUsage", 0, |vm, _| {
+        let usage = resource_usage();
+        let kibibyte = if cfg!(target_os = "macos") {
+            1024.0
+        } else {
+            1.0
+        };
+        let figures = vec![
+            ("userCPUTime", microseconds(usage.ru_utime)),
+            ("systemCPUTime", microseconds(usage.ru_stime)),
+            ("maxRSS", usage.ru_maxrss as f64 / kibibyte),
+            ("minorPageFault", usage.ru_minflt as f64),
+            ("majorPageFault", usage.ru_majflt as f64),
+            ("fsRead", usage.ru_inblock as f64),
+            ("fsWrite", usage.ru_oublock as f64),
+            ("voluntaryContextSwitches", usage.ru_nvcsw as f64),
+            ("involuntaryContextSwitches", usage.ru_nivcsw as f64),
+        ];
+        figures.to_value(vm)
+    }),
     Native::method("residentBytes", 0, |vm, _| resident_bytes().to_value(vm)),
 ];
+
+fn microseconds(time: libc::timeval) -> f64 {
+    time.tv_sec as f64 * 1e6 + time.tv_usec as f64
+}
 
 fn resource_usage() -> libc::rusage {
     // SAFETY: zeroes make a valid `rusage`, and the call only fills it in.

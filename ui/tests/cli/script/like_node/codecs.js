@@ -16,6 +16,7 @@ for (const name of ['md5', 'sha1', 'sha224', 'SHA256', 'sha384', 'RSA-SHA512', '
   console.log(hash.copy().update(Uint16Array.of(1, 2)).digest('base64'), hash.digest('hex'));
   for (const key of ['key', text])
     console.log(crypto.createHmac(name, key).update('a').digest('hex'));
+  console.log(crypto.pbkdf2Sync('word', 'salt', 3, 70, name).toString('base64'));
   attempt(() => hash.update('more'));
 }
 attempt(() => crypto.createHash('md5').update(1));

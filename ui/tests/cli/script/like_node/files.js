@@ -21,6 +21,10 @@ fs.appendFileSync('a/one.txt', Buffer.from(' world'));
 fs.copyFileSync('a/one.txt', 'a/b/two.txt');
 fs.symlinkSync('one.txt', 'a/link');
 fs.cpSync('a', 'copy/a', { recursive: true, filter: (name) => !name.endsWith('c') });
+console.log(
+  fs.readdirSync('copy/a/b', 'buffer'),
+  fs.statSync('a', { bigint: true }).mtimeNs > 10n ** 18n,
+);
 const listing = fs.opendirSync('copy/a/b');
 console.log(listing.readSync().name, listing.readSync(), listing.closeSync());
 console.log(path.relative('.', fs.readlinkSync('copy/a/link')), fs.statSync('copy/a/one.txt').size);

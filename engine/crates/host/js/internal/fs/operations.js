@@ -210,13 +210,22 @@ const operations = {
   readdir(path, options) {
     const { join } = require('path');
     const root = toPath(path);
+    const { encoding = 'utf8' } = toOptions(options);
+    const present = (name) =>
+      encoding === 'buffer'
+        ? bufferFrom(name)
+        : encoding === 'utf8'
+          ? name
+          : bufferFrom(name).toString(encoding ?? 'utf8');
     const found = [];
     const folders = [''];
     for (const folder of folders) {
       const parent = folder ? join(root, folder) : root;
       for (const [name, mode] of onPath('scandir', parent)) {
         const relative = folder ? `${folder}/${name}` : name;
-        found.push(options?.withFileTypes ? new Dirent(name, mode, parent) : relative);
+        found.push(
+          options?.withFileTypes ? new Dirent(present(name), mode, parent) : present(relative),
+        );
         if (options?.recursive && mode === constants.S_IFDIR) folders.push(relative);
       }
     }

@@ -35,6 +35,8 @@ class Stats {
     for (let index = 0; index < FIELDS.length; index++) {
       this[FIELDS[index]] = bigint ? BigInt(Math.trunc(numbers[index])) : numbers[index];
     }
+    for (let index = FIELDS.indexOf('atimeMs'); bigint && index < FIELDS.length; index++)
+      this[FIELDS[index].replace('Ms', 'Ns')] = BigInt(Math.round(numbers[index] * 1e3)) * 1000n;
     for (const time of ['atime', 'mtime', 'ctime', 'birthtime'])
       this[time] = new Date(Math.round(Number(this[`${time}Ms`])));
   }

@@ -13,7 +13,7 @@ const EXPORTS = {
   crypto: `checkPrime checkPrimeSync createCipheriv createDecipheriv createDiffieHellman
     createDiffieHellmanGroup createECDH createPrivateKey createPublicKey createSecretKey createSign
     createVerify diffieHellman generatePrime generatePrimeSync getCiphers getCipherInfo getCurves
-    getDiffieHellman hkdf hkdfSync pbkdf2 pbkdf2Sync generateKeyPair generateKeyPairSync
+    getDiffieHellman hkdf hkdfSync generateKeyPair generateKeyPairSync
     generateKey generateKeySync privateDecrypt privateEncrypt publicDecrypt publicEncrypt scrypt
     scryptSync sign setEngine setFips verify Certificate Cipher Cipheriv Decipher Decipheriv
     DiffieHellman DiffieHellmanGroup KeyObject Sign Verify X509Certificate secureHeapUsed
