@@ -20,6 +20,8 @@ const ODDITIES = ['undefined', 'null', 'true', 'false', '""', '"7"', '"x"', '"h�
 const NAMES = ['x', 'y', 'z', 'length', 'w'];
 const ARRAYS = ['ints', 'doubles', 'things', 'holey'];
 const VIEWS = ['i32', 'u32', 'u8', 'clamped', 'i16', 'f32', 'f64'];
+const METHODS = ['forEach', 'map', 'filter', 'some', 'every', 'find', 'findIndex', 'reduce'];
+const CALLBACKS = ['item', 'item * m', 'at > n', '(u = item)', 'm++ & 1', '({ x: item })', 'item.x', 'at === 2 && all.pop?.()'];
 
 const PRELUDE = `
   const symbol = Symbol('s');
@@ -57,6 +59,7 @@ const PRELUDE = `
   const ints = [1, 2, 3, 4], doubles = [0.5, 1, 2.5], things = [{ x: 1 }, 'a', 3], holey = [1, , 3, , 5];
   const i32 = new Int32Array(8), u32 = new Uint32Array(i32.buffer), f32 = new Float32Array(i32.buffer);
   const f64 = new Float64Array(i32.buffer), i16 = new Int16Array(8), u8 = new Uint8Array(8), clamped = new Uint8ClampedArray(8);
+  const bytes = new DataView(i16.buffer, 2), bound = Point.prototype.sum.bind({ x: 1, y: 2 });
   const map = new Map(), point = new Point(1, 2), derived = new Derived(3, 4);
   const each = (list, visit) => { for (let at = 0; at < list.length && at < 4; at++) visit(list[at], at); };
   const spread = (...rest) => new Point(...rest);
@@ -93,6 +96,8 @@ function functionSource(callable, kind) {
       () => `(${pick(['n++', '--n', 'm--', '++m'])})`,
       () => `(+${pick(VIEWS)}[${index(depth - 1)}])`,
       () => `(${test(depth - 1)} ? ${number(depth - 1)} : ${number(depth - 1)})`,
+      () => `bytes.get${pick(['Int8', 'Uint16', 'Int16', 'Int32', 'Uint32'])}(${index(depth - 1)}${pick(['', ', true'])})`,
+      () => `Math.${pick(['min', 'max'])}(${number(0)}, ${operand()}, ${number(0)})`,
       () => `"héllo€ab".charCodeAt(${index(depth - 1)})`,
       () => number(0),
     ])();
@@ -105,8 +110,9 @@ function functionSource(callable, kind) {
       () => `(${number(depth)} ${pick(['<', '>=', '==='])} ${number(0)})`,
       () => `(typeof ${value(depth)} === "${pick(['number', 'object', 'string', 'function', 'undefined', 'boolean'])}")`,
       () => `(${value(depth)} instanceof ${pick(['Point', 'Base', 'Derived', 'Array'])})`,
-      () => `${pick(['Array.isArray', 'Base.has', '!', '!!'])}(${operand()})`,
+      () => `${pick(['Array.isArray', 'Base.has', 'Number.isInteger', 'isNaN', 'isFinite', '!', '!!'])}(${operand()})`,
       () => `(${variable()} == null)`,
+      () => `("héllo€ab"[${index(0)}] ${pick(['<', '>=', '==', '==='])} ${pick(['"l"', '"ll"', '"7"', variable()])})`,
     ])();
   }
 
@@ -118,6 +124,8 @@ function functionSource(callable, kind) {
       () => `new ${pick(['Point', 'Base', 'Derived', 'Implicit', 'Forwarding'])}(${part()}, ${part()})`,
       () => `[${several(3, () => (random(2) ? part() : number(depth - 1)))}]`,
       () => `spread(${several(3, part)})`,
+      () => `({ w: 1, ...${pick(['o', 'p', 'derived'])} })`,
+      () => `new Array(${index(0)})`,
       () => pick(['point', 'derived', 'o', 'o', 'o', 'p', 'p', ...ARRAYS]),
       () => pick(['o', 'p']),
     ])();
@@ -142,6 +150,9 @@ function functionSource(callable, kind) {
       () => (callable ? `f${random(callable)}${pick(['(', '.call(o, '])}${several(3, part)})` : part()),
       () => `((q) => ${pick(['q', 'u = q', 'n += 1', '[q, v]', 'q === v'])})(${part()})`,
       () => `map.get(${index(0)})`,
+      () => `${pick([...ARRAYS, '[a, n, m]'])}.${pick(METHODS)}((item, at, all) => ${pick(CALLBACKS)})`,
+      () => `"héllo€ab".${pick(['slice', 'substring'])}(${number(0)}${pick(['', ', m'])})`,
+      () => `cut(bound(${part()}))`,
       () => (kind === 'function*' ? `(yield ${part()})` : kind === 'async function' ? `(await ${part()})` : part()),
       variable,
     ])();
@@ -180,6 +191,7 @@ function functionSource(callable, kind) {
       () => `[u, v = ${number(0)}] = [${several(2, () => value(1))}];`,
       () => `({ x: u, y: v } = ${object(1)});`,
       () => `each(${pick([...ARRAYS, '[a, b]'])}, (item, at) => { ${pick(['m += at', 'u = item', 'note(item)'])}; });`,
+      () => `bytes.set${pick(['Uint8', 'Int16', 'Uint32'])}(${index(0)}, ${number(1)}${pick(['', ', true'])});`,
       () => `map.set(${index(0)}, ${value(1)});`,
       () => `note(${value(2)});`,
       () => `if (${test(1)}) ${pick([`return ${value(1)}`, `throw ${number(0)}`, ...(inLoop ? ['break', 'continue'] : [])])};`,

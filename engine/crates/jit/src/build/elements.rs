@@ -1,13 +1,11 @@
 //! Access by a computed key, specialised by the kinds of elements that a site has seen.
 
 use tickscope_vm::ic::{Seen, Site, State, StoreMode};
-use tickscope_vm::{
-    ArrayBuffer, ElementType, ElementsKind, Intrinsic, Object, Relation, TypedArray,
-};
+use tickscope_vm::{ElementType, ElementsKind, Intrinsic, Object, Relation, TypedArray};
 
 use super::emit::Arms;
 use super::{Builder, Built};
-use crate::graph::{Access, Class, Comparison, FloatOp, IntOp, NodeId, Op, Reason, Types, Width};
+use crate::graph::{Access, Comparison, IntOp, NodeId, Op, Reason, Types, Width};
 use crate::runtime::helpers;
 
 const fn mask(first: ElementsKind, last: ElementsKind) -> u32 {
@@ -119,52 +117,6 @@ impl Builder<'_> {
         })
     }
 
-    /// The data and the length of a typed array, whose buffer must be attached.
-    pub(super) fn typed_storage(
-        &mut self,
-        view: NodeId,
-        known: Option<TypedArray>,
-    ) -> Built<(NodeId, NodeId)> {
-        let (buffer, data, length) = match known {
-            Some(view) => (
-                self.constant(view.buffer()),
-                self.graph.word(view.data_address() as u64),
-                self.graph.int(view.fast_length() as i32),
-            ),
-            None => (
-                self.node(
-                    Op::Load(Access::field(TypedArray::BUFFER_WORD, Class::FIXED)),
-                    &[view],
-                    Types::OBJECT,
-                ),
-                self.node(
-                    Op::Load(Access::new(
-                        8 * TypedArray::DATA_WORD,
-                        Width::Word,
-                        Class::FIXED,
-                    )),
-                    &[view],
-                    Types::INTERNAL,
-                ),
-                self.node(
-                    Op::Load(Access::new(
-                        8 * TypedArray::FAST_LENGTH_WORD,
-                        Width::I32,
-                        Class::FIXED,
-                    )),
-                    &[view],
-                    Types::SMI,
-                ),
-            ),
-        };
-        let storage = self.load_cell(
-            buffer,
-            Access::field(ArrayBuffer::STORAGE_WORD, Class::OTHER),
-        );
-        self.guard_present(storage, Reason::Unusual, Some(view))?;
-        Ok((data, length))
-    }
-
     fn is_elements_site(&self, seen: Seen) -> bool {
         !seen.intersects(Seen::NAMED | Seen::GENERIC) && self.may_guess()
     }
@@ -264,54 +216,6 @@ impl Builder<'_> {
         let (index, is_readable) = (self.int32(index)?, self.has_kind(array, READABLE_KINDS));
         self.guard(is_readable, Reason::WrongElementsKind, Some(array))?;
         self.load_element(array, index, READABLE_KINDS, Seen::empty())
-    }
-
-    fn load_typed(
-        &mut self,
-        view: NodeId,
-        index: NodeId,
-        element: ElementType,
-        width: Width,
-        seen: Seen,
-    ) -> Built {
-        let (data, length) = self.typed_storage(view, self.as_constant(view))?;
-        self.graph.has_raw_floats |= matches!(width, Width::F32 | Width::F64);
-        let load = |builder: &mut Self| {
-            let value = builder.load_indexed(
-                data,
-                index,
-                Access::new(0, width, Class::TYPED_DATA),
-                Types::DOUBLE,
-            );
-            if element == ElementType::Uint32 {
-                builder.unsigned(value, builder.failures() == 0)
-            } else {
-                Ok(value)
-            }
-        };
-        self.within_typed(view, index, length, seen, load)
-    }
-
-    /// Builds `access` for a valid index. Any other gives undefined, if the site expects one.
-    fn within_typed(
-        &mut self,
-        view: NodeId,
-        index: NodeId,
-        length: NodeId,
-        seen: Seen,
-        access: impl FnOnce(&mut Self) -> Built,
-    ) -> Built {
-        if !seen.contains(Seen::OUT_OF_BOUNDS) {
-            self.guard_index(index, length)?;
-            return access(self);
-        }
-        let is_within = self.below(index, length);
-        self.choose(is_within, access, |builder| {
-            // A length of zero may stand for a resizable buffer.
-            let has_elements = builder.pure(Op::Truthy, &[length]);
-            builder.guard(has_elements, Reason::Unusual, Some(view))?;
-            Ok(builder.undefined())
-        })
     }
 
     pub(super) fn set_keyed(
@@ -523,52 +427,5 @@ impl Builder<'_> {
             }
         }
         self.merge(ends)
-    }
-
-    fn store_typed(
-        &mut self,
-        view: NodeId,
-        index: NodeId,
-        value: NodeId,
-        (element, width): (ElementType, Width),
-        seen: Seen,
-    ) -> Built<()> {
-        let accepted = if seen.contains(Seen::CONVERSION) {
-            Types::NUMBER | Types::ODDBALL
-        } else {
-            Types::NUMBER
-        };
-        let stored = match element {
-            ElementType::Float32 | ElementType::Float64 => self.float64(value, accepted)?,
-            ElementType::Uint8Clamped if self.is(value, Types::SMI) => {
-                let (integer, low, high) =
-                    (self.int32(value)?, self.graph.int(0), self.graph.int(255));
-                let capped = self.pure(Op::Int(IntOp::Min), &[integer, high]);
-                self.pure(Op::Int(IntOp::Max), &[capped, low])
-            }
-            ElementType::Uint8Clamped => {
-                let (float, low, high) = (
-                    self.float64(value, accepted)?,
-                    self.graph.float(0.0),
-                    self.graph.float(255.0),
-                );
-                let capped = self.pure(Op::Float(FloatOp::Min), &[float, high]);
-                let clamped = self.pure(Op::Float(FloatOp::Max), &[capped, low]);
-                let rounded = self.pure(Op::Float(FloatOp::RoundToEven), &[clamped]);
-                self.truncate(rounded, Types::NUMBER)?
-            }
-            _ => self.truncate(value, accepted)?,
-        };
-        let (data, length) = self.typed_storage(view, self.as_constant(view))?;
-        self.within_typed(view, index, length, seen, |builder| {
-            builder.store_indexed(
-                data,
-                index,
-                Access::new(0, width, Class::TYPED_DATA),
-                stored,
-            );
-            Ok(builder.undefined())
-        })
-        .map(drop)
     }
 }

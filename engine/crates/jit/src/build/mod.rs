@@ -14,6 +14,8 @@ mod elements;
 mod emit;
 mod environment;
 mod flow;
+mod globals;
+mod inlining;
 mod instructions;
 mod intrinsics;
 mod iteration;
@@ -21,9 +23,11 @@ mod literals;
 mod memory;
 mod operators;
 mod properties;
+mod prototypes;
 mod start;
 mod states;
 mod strings;
+mod typed_arrays;
 
 use std::rc::Rc;
 

@@ -1,10 +1,9 @@
-//! Named properties and globals, specialised by their inline caches.
+//! Named properties, specialised by their inline caches.
 
 use tickscope_vm::ic::{Entry, Handler, MegamorphicCache, Site, State, StoreMode};
 use tickscope_vm::watch::Lookup;
 use tickscope_vm::{
-    AccessorPair, Attributes, CellKind, Function, Intrinsic, Key, Object, Shape, SlotPlace,
-    TypedArray, Value,
+    AccessorPair, Attributes, CellKind, Intrinsic, Key, Object, Shape, SlotPlace, Value,
 };
 
 use super::emit::Arms;
@@ -21,9 +20,9 @@ struct Action {
 }
 
 /// The receivers that one action serves.
-struct Case {
+pub(super) struct Case {
     action: Action,
-    shapes: Vec<Shape>,
+    pub(super) shapes: Vec<Shape>,
     primitives: Types,
 }
 
@@ -53,7 +52,7 @@ impl Builder<'_> {
     }
 
     /// The site's cases, and whether other receivers must be expected.
-    fn cases(&mut self, site: Site, mode: Option<StoreMode>) -> (Vec<Case>, bool) {
+    pub(super) fn cases(&mut self, site: Site, mode: Option<StoreMode>) -> (Vec<Case>, bool) {
         let mut cases: Vec<Case> = Vec::new();
         let mut is_open = self.failures() >= 2 || self.request.failures.are_shapes_unsettled();
         if site.state.get() == State::Megamorphic {
@@ -147,7 +146,7 @@ impl Builder<'_> {
         arms.otherwise(self, generic)
     }
 
-    fn property_place(
+    pub(super) fn property_place(
         &mut self,
         object: NodeId,
         key: Key,
@@ -164,7 +163,7 @@ impl Builder<'_> {
         )
     }
 
-    fn load_property(
+    pub(super) fn load_property(
         &mut self,
         object: NodeId,
         key: Key,
@@ -279,7 +278,7 @@ impl Builder<'_> {
         Some(self.guard_assumptions().map(|()| self.constant(value)))
     }
 
-    fn require_feedback(&mut self, site: Site) -> Built<()> {
+    pub(super) fn require_feedback(&mut self, site: Site) -> Built<()> {
         if site.state.get() <= State::Visited {
             self.leave_unless_needed()
         } else {
@@ -379,24 +378,6 @@ impl Builder<'_> {
         )
     }
 
-    pub(super) fn get_prototype(&mut self, object: NodeId) -> Built {
-        if let Some(known) = self
-            .as_constant::<Object>(object)
-            .filter(|_| self.failures() == 0)
-            && let Some(prototype) = known.prototype()
-        {
-            let actual = self.prototype_of(object);
-            return self.guard_constant(actual, prototype, Reason::Unusual);
-        }
-        let prototype = self.prototype_of(object);
-        let has_none = self.pure(Op::IsZero, &[prototype]);
-        self.choose(
-            has_none,
-            |builder| Ok(builder.constant(Value::NULL)),
-            |_| Ok(prototype),
-        )
-    }
-
     fn store_by(&mut self, action: Action, object: NodeId, key: Key, value: NodeId) -> Built {
         if action.handler == Handler::Accessor {
             // It is not inlined: an exit within it would lose the accumulator.
@@ -437,155 +418,6 @@ impl Builder<'_> {
             },
         )
         .map(drop)
-    }
-
-    fn find_global(&mut self, site: Site) -> Option<(Object, tickscope_vm::Found)> {
-        let (watcher, realm) = (self.request.watcher, self.info().realm());
-        match self
-            .vm
-            .enter_realm(realm, |vm| vm.watched_global(site.name(), watcher))?
-        {
-            Lookup::Found(holder, found)
-                if !found.attributes.contains(Attributes::ACCESSOR)
-                    && holder.slot(found.place) != Some(Value::UNINITIALIZED) =>
-            {
-                Some((holder, found))
-            }
-            _ => None,
-        }
-    }
-
-    pub(super) fn load_global(&mut self, site: Site, may_be_missing: bool) -> Built {
-        let Some((holder, found)) = self.find_global(site) else {
-            let ([owner, entry], flag) = (
-                self.site_words(site),
-                self.graph.word(may_be_missing.into()),
-            );
-            return self.helper(helpers::LOAD_GLOBAL, &[owner, entry, flag]);
-        };
-        let is_frozen = !found
-            .attributes
-            .intersects(Attributes::WRITABLE | Attributes::CONFIGURABLE);
-        if !is_frozen {
-            self.guard_assumptions()?;
-        }
-        if let Some(value) = Lookup::Found(holder, found).constant() {
-            return Ok(self.constant(value));
-        }
-        let holder = self.constant(holder);
-        Ok(self.load_property(
-            holder,
-            site.name(),
-            found.place.outside_index(),
-            false,
-            Types::VALUE,
-        ))
-    }
-
-    pub(super) fn store_global(&mut self, site: Site) -> Built<()> {
-        if site.handler.get() == Handler::HolderSlot
-            && let Some((holder, found)) = self.find_global(site)
-        {
-            self.guard_assumptions()?;
-            let holder = self.constant(holder);
-            let (base, access) =
-                self.property_place(holder, site.name(), found.place.outside_index(), false);
-            self.store(base, access, self.accumulator());
-            return Ok(());
-        }
-        self.require_feedback(site)?;
-        let [owner, entry] = self.site_words(site);
-        self.helper(helpers::STORE_GLOBAL, &[owner, entry, self.accumulator()])
-            .map(drop)
-    }
-
-    /// The `prototype` of a JavaScript constructor that has been given its properties.
-    pub(super) fn constructor_prototype(&mut self, constructor: Function) -> NodeId {
-        let key = tickscope_vm::IntoKey::into_key(tickscope_vm::name!("prototype"), self.vm);
-        if let Some(fixed) = constructor
-            .own_prototype()
-            .filter(|_| constructor.info().is_class_constructor())
-        {
-            return self.constant(fixed);
-        }
-        let constructor = self.constant(constructor);
-        self.load_property(
-            constructor,
-            key,
-            Function::PROTOTYPE_SLOT,
-            false,
-            Types::VALUE,
-        )
-    }
-
-    pub(super) fn instance_of(&mut self, value: NodeId, target: NodeId, site: Site) -> Built {
-        self.require_feedback(site)?;
-        let default = self
-            .info()
-            .realm()
-            .value(Intrinsic::FunctionPrototypeHasInstance);
-        let is_default =
-            |entry: &Entry| entry.handler.get() == Handler::Constant && entry.data.get() == default;
-        let is_ordinary = matches!(site.state.get(), State::Monomorphic | State::Polymorphic)
-            && site.entries().all(is_default);
-        if is_ordinary && self.failures() < 2 {
-            let (cases, _) = self.cases(site, None);
-            self.guard_assumptions()?;
-            self.guard_shape(
-                target,
-                &cases
-                    .into_iter()
-                    .flat_map(|case| case.shapes)
-                    .collect::<Vec<_>>(),
-            )?;
-            if let Some(constructor) = self
-                .as_constant::<Function>(target)
-                .filter(|function| function.own_prototype().is_some())
-            {
-                let prototype = self.constructor_prototype(constructor);
-                return self.inherits_from(value, prototype);
-            }
-            let result = self.helper(helpers::ORDINARY_INSTANCE_OF, &[value, target])?;
-            return self
-                .guard_present(result, Reason::Unusual, Some(target))
-                .map(|()| result);
-        }
-        let [owner, entry] = self.site_words(site);
-        self.helper(helpers::INSTANCE_OF, &[owner, entry, value, target])
-    }
-
-    fn inherits_from(&mut self, value: NodeId, prototype: NodeId) -> Built {
-        self.guard_types(prototype, Types::OBJECTS, Reason::Unusual)?;
-        let is_object = self.pure(Op::Is(Types::OBJECTS), &[value]);
-        let of_object = |builder: &mut Self| {
-            let first = builder.prototype_of(value);
-            let is_direct = builder.pure(Op::Same, &[first, prototype]);
-            builder.choose(
-                is_direct,
-                |builder| Ok(builder.graph.boolean(true)),
-                |builder| {
-                    let result = builder.helper(helpers::INHERITS_FROM, &[value, prototype])?;
-                    builder
-                        .guard_present(result, Reason::Unusual, Some(value))
-                        .map(|()| result)
-                },
-            )
-        };
-        self.choose(is_object, of_object, |builder| {
-            Ok(builder.graph.boolean(false))
-        })
-    }
-
-    fn typed_array_length(&mut self, view: NodeId) -> Built {
-        if self.failures() > 0 {
-            return self.helper(helpers::TYPED_ARRAY_LENGTH, &[view]);
-        }
-        // Zero may also stand for a resizable buffer.
-        let known = self.as_constant::<TypedArray>(view);
-        let (_, length) = self.typed_storage(view, known)?;
-        let has_elements = self.pure(Op::Truthy, &[length]);
-        self.guard(has_elements, Reason::Unusual, Some(view))?;
-        self.unsigned(length, true)
     }
 }
 
