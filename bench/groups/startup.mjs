@@ -1,5 +1,3 @@
-import { spawnSync } from 'node:child_process';
-
 import { tscScript } from '../lib/tsc.mjs';
 
 export const about = 'starting the built-in engine: snapshots, the code cache, and the size of bytecode';
@@ -13,7 +11,7 @@ export function run(bench) {
   const { tickscope } = bench;
   bench.attempt('empty script', () => {
     const empty = bench.file('empty.js', '');
-    const [ours, qjs, booted] = fastest(bench, 100, [
+    const [ours, qjs, booted] = fastest(bench, 500, [
       [tickscope, empty],
       [bench.qjs, empty],
       [tickscope, '--no-snapshot', empty],
@@ -24,7 +22,7 @@ export function run(bench) {
   bench.attempt('tsc --version', () => {
     const version = [tscScript(bench), '--version'];
     const [node] = bench.nodes;
-    const [ours, uncached, peer] = fastest(bench, 10, [
+    const [ours, uncached, peer] = fastest(bench, 5, [
       [tickscope, ...version],
       [tickscope, '--no-code-cache', ...version],
       [node.path, ...version],
@@ -36,7 +34,7 @@ export function run(bench) {
     const load = `globalThis.ts = require(${JSON.stringify(bench.suite('npm', 'node_modules/typescript'))});`;
     const blob = ['--snapshot-blob', bench.file('typescript.blob')];
     bench.run([tickscope, '--build-snapshot', ...blob, bench.file('setup.js', load)]);
-    const [ours, peer] = fastest(bench, 10, [
+    const [ours, peer] = fastest(bench, 5, [
       [tickscope, ...blob, bench.file('resume.js', TRANSPILE)],
       [tickscope, bench.file('load.js', `${load}\n${TRANSPILE}`)],
     ]);
@@ -48,28 +46,16 @@ export function run(bench) {
 }
 
 /**
- * Starts are too short for a wrapper that measures CPU time, so they are run bare.
+ * Node takes longer to start a process than some of these take to run, so a shell repeats them.
  * @param {Bench} bench
- * @param {number} runs
+ * @param {number} repeats
  * @param {string[][]} commands
- * @returns {number[]} the least wall time of each, with a warm code cache
+ * @returns {number[]} the wall time of each whole process, with a warm code cache
  */
-function fastest(bench, runs, commands) {
-  const env = { ...process.env, XDG_CACHE_HOME: bench.file('cache') };
-  const best = commands.map(() => Infinity);
-  for (const command of commands) bench.run(command, { warmCache: true });
-  // What Node takes to start any process at all is no part of an engine's start.
-  const all = [...commands, ['true']];
-  best.push(Infinity);
-  for (let round = 0; round < bench.runs(runs); round++) {
-    all.forEach(([program, ...args], index) => {
-      const start = performance.now();
-      if (spawnSync(program, args, { env, stdio: 'ignore' }).status !== 0) throw new Error(`${program} failed`);
-      best[index] = Math.min(best[index], performance.now() - start);
-    });
-  }
-  const spawning = best.pop();
-  return best.map((time) => time - spawning);
+function fastest(bench, repeats, commands) {
+  const loop = ['sh', '-ec', `for i in $(seq ${repeats}); do "$@"; done`, 'sh'];
+  const runs = bench.race(commands.map((command) => [...loop, ...command]), { runs: 5, warmCache: true });
+  return runs.map((run) => run.wall / repeats);
 }
 
 /**

@@ -1,6 +1,6 @@
 //! The real terminal: taking it over, the event loop, and giving it back whatever happens.
 
-use std::io::{self, BufWriter, stdout};
+use std::io::{self, BufWriter, IsTerminal, stdout};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -91,7 +91,8 @@ fn converse(app: &mut App, stop: &AtomicBool) -> io::Result<Request> {
     )))?;
     super::frame(app, &mut terminal, None)?;
     // A panic on another thread has given the terminal back already.
-    while !stop.load(Ordering::Relaxed) && TAKEN.load(Ordering::SeqCst) {
+    // One that has been closed is no terminal any more, and would be polled for ever.
+    while !stop.load(Ordering::Relaxed) && TAKEN.load(Ordering::SeqCst) && stdout().is_terminal() {
         let busy = app.patience.ran_out();
         let event = match event::poll(if busy { BUSY_POLL } else { IDLE_POLL })? {
             true => Some(event::read()?),
