@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use serde::de::{DeserializeSeed, Deserializer, Error as _, IgnoredAny, MapAccess, SeqAccess};
+use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess};
 
 use super::ImportError;
 use super::error::too_deep_cause;
@@ -76,7 +76,6 @@ pub(super) struct CallNodes {
     links: Vec<(i64, i64)>,
     lines: Vec<LineTicks>,
     pub(super) has_sizes: bool,
-    is_too_deep: bool,
 }
 
 impl CallNodes {
@@ -356,10 +355,8 @@ impl<'de> DeserializeSeed<'de> for TreeNode<'_> {
     fn deserialize<D: Deserializer<'de>>(mut self, json: D) -> Result<(), D::Error> {
         const STACK_RESERVE: usize = 128 << 10;
         const STACK_SEGMENT: usize = 4 << 20;
-        // An error would have serde find its line again at every level on the way out.
         if self.depth > MAX_DEPTH {
-            self.nodes.is_too_deep = true;
-            return IgnoredAny::deserialize(json).map(drop);
+            return Err(D::Error::custom(too_deep_cause()));
         }
         self.nodes.rows.push(Row {
             parent: self.parent,
@@ -371,9 +368,6 @@ impl<'de> DeserializeSeed<'de> for TreeNode<'_> {
         });
         let function = self.call_frame.map(|frame| frame.function(self.target));
         self.nodes.rows[self.index].function = function;
-        if self.depth == 0 && self.nodes.is_too_deep {
-            return Err(D::Error::custom(too_deep_cause()));
-        }
         outcome
     }
 }

@@ -60,7 +60,8 @@ pub(super) fn read(reader: &mut dyn Read, target: &mut Target) -> Result<(), Imp
     };
     let mut reader = Uncommented::new(reader);
     let mut held = Vec::new();
-    let outcome = if ((&mut reader).take(HELD_BYTES).read_to_end(&mut held)? as u64) < HELD_BYTES {
+    let is_whole = ((&mut reader).take(HELD_BYTES).read_to_end(&mut held)? as u64) < HELD_BYTES;
+    let outcome = if is_whole && !has_nested_tree(&held) {
         let outcome = document.parse(SliceRead::new(&held));
         drop(held);
         outcome
@@ -94,6 +95,14 @@ pub(super) fn read(reader: &mut dyn Read, target: &mut Target) -> Result<(), Imp
         }
     };
     document.finish(cut_at)
+}
+
+/// After an error in memory, serde counts lines from the start at each level on the way out, which
+/// for a deep tree is quadratic. On a stream it counts as it goes.
+fn has_nested_tree(json: &[u8]) -> bool {
+    const KEY: &[u8] = b"\"head\"";
+    memchr::memmem::find_iter(json, KEY)
+        .any(|at| json[at + KEY.len()..].trim_ascii_start().starts_with(b":"))
 }
 
 fn unknown_json() -> ImportError {

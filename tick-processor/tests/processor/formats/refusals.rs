@@ -128,6 +128,14 @@ fn a_stack_past_the_limit_is_refused() {
 }
 
 #[test]
+fn a_fault_at_the_bottom_of_a_deep_tree_is_reported() {
+    let file = nested(100_000);
+    let bottom = file.find("\"hitCount\"").unwrap();
+    assert!(refusal(&file[..bottom]).contains("cut off"));
+    assert!(refusal(file.replace(":1}", ":[]}")).contains(&format!("column {}", bottom + 12)));
+}
+
+#[test]
 fn deep_nesting_elsewhere_in_json_is_skipped_without_recursion() {
     let deep = format!("{}{}", "[".repeat(200_000), "]".repeat(200_000));
     let event = format!(r#"[{{"ph":"X","name":"a","ts":0,"dur":1,"args":{{"name":{deep}}}}}]"#);
