@@ -23,6 +23,11 @@ pub struct IcChanged {
     pub reason: String,
 }
 
+impl IcChanged {
+    /// The [`reason`](Self::reason) of an access to elements that are a hash table.
+    pub const SPARSE: &str = "sparse elements";
+}
+
 /// The operation that an inline cache serves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum IcKind {

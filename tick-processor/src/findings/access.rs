@@ -1,6 +1,8 @@
 //! Slow reads and writes: gives each sample in a lookup to the inline cache that caused it, and
 //! hands that cache to whichever explanation fits.
 
+use tickscope_events::IcChanged;
+
 use super::context::{Context, list, quoted};
 use super::costs::{self, Doing, Spot};
 use super::{Draft, arrays, heaviest, layout, syntax};
@@ -37,7 +39,7 @@ impl SlowAccess<'_> {
             _ => "reads",
         };
         match &self.ic.property {
-            _ if is_indexed(self.ic) => format!("{verb} elements"),
+            _ if self.ic.is_indexed() => format!("{verb} elements"),
             Some(name) if !self.ic.many_keys => format!("{verb} {}", quoted(name)),
             _ => format!("{verb} properties"),
         }
@@ -123,19 +125,6 @@ fn sparse_without_cache(context: &Context, spots: &[Spot]) -> Option<Draft> {
     Some(arrays::sparse(context, &access))
 }
 
-pub(super) fn is_keyed(ic: &IcSite) -> bool {
-    matches!(ic.access, Access::KeyedLoad | Access::KeyedStore)
-}
-
-/// Whether the keys are numbers. An engine that names no key for an element leaves it out.
-pub(super) fn is_indexed(ic: &IcSite) -> bool {
-    is_keyed(ic)
-        && ic
-            .property
-            .as_ref()
-            .is_none_or(|key| key.parse::<f64>().is_ok())
-}
-
 fn slow_accesses<'a>(
     context: &Context<'a>,
     function: FunctionId,
@@ -188,15 +177,16 @@ fn slow_accesses<'a>(
 
 fn trouble(context: &Context, ic: &IcSite, hashes_index: bool) -> Option<Trouble> {
     let is_megamorphic = ic.state >= IcState::Megamorphic;
-    if is_indexed(ic) {
+    if ic.is_indexed() {
         let is_sparse = hashes_index
+            || ic.slow_reason.as_deref() == Some(IcChanged::SPARSE)
             || ic
                 .shapes
                 .iter()
                 .any(|&shape| arrays::is_sparse(context, shape));
         return if is_sparse {
             Some(Trouble::Sparse)
-        } else if is_megamorphic && ic.shapes.len() > layout::MOST_CACHED_SHAPES {
+        } else if is_megamorphic && ic.shapes.len() > IcSite::MOST_CACHED_SHAPES {
             Some(Trouble::ManyShapes)
         } else {
             // With few shapes, what makes a load give up is an element that is not there.
@@ -212,15 +202,15 @@ fn trouble(context: &Context, ic: &IcSite, hashes_index: bool) -> Option<Trouble
         .iter()
         .filter_map(|&shape| dictionary_step(context, shape))
         .collect();
-    if is_keyed(ic)
-        && (ic.many_keys || is_megamorphic && ic.shapes.len() <= layout::MOST_CACHED_SHAPES)
+    if ic.is_keyed()
+        && (ic.many_keys || is_megamorphic && ic.shapes.len() <= IcSite::MOST_CACHED_SHAPES)
     {
         // An object that has become a table is as fast as a table can be.
         return (is_megamorphic && steps.is_empty()).then_some(Trouble::ManyNames);
     }
-    let few_others = ic.shapes.len() - steps.len() <= layout::MOST_CACHED_SHAPES;
+    let few_others = ic.shapes.len() - steps.len() <= IcSite::MOST_CACHED_SHAPES;
     match steps.first() {
-        Some(&step) if few_others && !is_keyed(ic) => Some(Trouble::Dictionary(step)),
+        Some(&step) if few_others && !ic.is_keyed() => Some(Trouble::Dictionary(step)),
         _ => is_megamorphic.then_some(Trouble::ManyShapes),
     }
 }

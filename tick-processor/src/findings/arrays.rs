@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::Draft;
-use super::access::{SlowAccess, is_indexed};
+use super::access::SlowAccess;
 use super::context::{Context, list};
 use crate::profile::*;
 
@@ -164,7 +164,7 @@ pub(super) fn widening_store(context: &Context, payer: Site) -> Option<Site> {
     // V8 shows it as a store that missed on an array of doubles, and stores something else.
     let stores = profile.ics.iter().flatten().filter(|ic| {
         ic.access == Access::KeyedStore
-            && is_indexed(ic)
+            && ic.is_indexed()
             && kinds(context, ic).any(|kind| !is_general(kind))
             && stores_non_number(context, ic.site)
     });

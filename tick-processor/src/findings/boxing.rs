@@ -1,6 +1,5 @@
 //! Garbage from code that allocates nothing in plain sight: it is putting numbers in boxes.
 
-use super::access::is_indexed;
 use super::context::Context;
 use super::costs::{self, Doing, Spot};
 use super::{Draft, arrays, heaviest, overflow, syntax};
@@ -69,7 +68,7 @@ fn general_array(context: &Context, function: FunctionId, spots: &[Spot]) -> Opt
     let stores = context.ics_in(function).iter().filter(|ic| {
         let code = context.code(ic.site);
         ic.access == Access::KeyedStore
-            && is_indexed(ic)
+            && ic.is_indexed()
             && arrays::kinds(context, ic)
                 .any(|kind| matches!(kind, ElementsKind::Packed | ElementsKind::Holey))
             && syntax::calculates(code.after().split(';').next().unwrap_or_default())

@@ -10,8 +10,7 @@ use super::context::{Context, list, quoted};
 use super::{Draft, arrays, heaviest};
 use crate::profile::*;
 
-/// An inline cache holds this many shapes, and gives up at the next.
-pub(super) const MOST_CACHED_SHAPES: usize = 4;
+const MOST_CACHED_SHAPES: usize = IcSite::MOST_CACHED_SHAPES;
 /// How many steps of a shape's history are compared.
 const LONGEST_HISTORY: usize = 256;
 const SHOWN_PROPERTIES: usize = 6;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::table::define_id;
 use super::{FunctionId, Nanos, Site, Table, ThreadId, Tier};
+use crate::text::count;
 
 define_id!(pub ShapeId);
 
@@ -79,6 +80,36 @@ pub struct IcSite {
 impl IcSite {
     /// Enough to explain any site, and a bound on a site that meets new shapes for ever.
     pub const MOST_SHAPES: usize = 64;
+    /// An inline cache holds this many shapes, and gives up at the next.
+    pub const MOST_CACHED_SHAPES: usize = 4;
+
+    pub fn is_keyed(&self) -> bool {
+        matches!(self.access, Access::KeyedLoad | Access::KeyedStore)
+    }
+
+    /// Whether the keys are numbers. An engine that names no key for an element leaves it out.
+    pub fn is_indexed(&self) -> bool {
+        let key = self.property.as_ref();
+        self.is_keyed() && key.is_none_or(|key| key.parse::<f64>().is_ok())
+    }
+
+    /// What brought the cache to its state, such as `6 shapes` or `many keys`.
+    pub fn met(&self) -> String {
+        let shapes = self.shapes.len();
+        if shapes >= Self::MOST_SHAPES {
+            return format!("{shapes}+ shapes");
+        }
+        if self.state < IcState::Megamorphic || shapes > Self::MOST_CACHED_SHAPES {
+            return count(shapes as u64, "shape", "shapes");
+        }
+        let cause = match self.access {
+            Access::Call => "many callees",
+            _ if self.is_keyed() && !self.is_indexed() => "many keys",
+            Access::KeyedLoad => "absent index",
+            _ => "a slow case",
+        };
+        cause.to_owned()
+    }
 }
 
 /// The step that made a shape from its parent.

@@ -327,7 +327,7 @@ impl<M: Markup> Report<'_, M> {
             .iter()
             .filter(|row| ics[row.index].state >= IcState::Polymorphic)
             .collect();
-        self.top_heading("Inline caches with several shapes", OTHER_ROWS, slow.len())?;
+        self.top_heading("Polymorphic and megamorphic caches", OTHER_ROWS, slow.len())?;
         if slow.is_empty() {
             return self.out.paragraph(Role::Body, "None.");
         }
@@ -336,12 +336,12 @@ impl<M: Markup> Report<'_, M> {
             let property = ic
                 .property
                 .as_deref()
-                .filter(|_| !ic.many_keys)
+                .filter(|_| !ic.many_keys && !ic.is_indexed())
                 .unwrap_or_default();
             [
                 self.percent(row.cost),
                 ic.state.label().to_owned(),
-                ic.shapes.len().to_string(),
+                ic.met(),
                 format!("{} {property}", ic.access.label()),
                 self.name(ic.site.function),
                 self.place(ic.site),
@@ -351,7 +351,7 @@ impl<M: Markup> Report<'_, M> {
         let columns = [
             Right("line"),
             Left("state"),
-            Right("shapes"),
+            Left("met"),
             Left("access"),
             Left("function"),
             Left("where"),

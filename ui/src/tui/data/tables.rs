@@ -187,7 +187,7 @@ pub(super) fn ics(profile: &Profile, selection: &Selection) -> Rows<IcRow> {
         )
     })
     .sortable("State", |a, b| ic(b).state.cmp(&ic(a).state))
-    .sortable("Shapes", |a, b| ic(b).shapes.len().cmp(&ic(a).shapes.len()))
+    .sortable("Met", |a, b| ic(b).shapes.len().cmp(&ic(a).shapes.len()))
     .sortable("Access", |a, b| ic(a).property.cmp(&ic(b).property))
     .sortable("Function", |a, b| name(a).cmp(name(b)))
     .sortable("Location", |a, b| {

@@ -10,7 +10,7 @@ use tickscope_tick_processor::profile::{Finding, FunctionId, IcSite, ShapeId, Si
 use tickscope_tick_processor::shapes::divergence;
 
 use super::canvas::{Canvas, cells, take_left};
-use super::text::{counted, duration, faint, location, name, percent, prose, span, tail};
+use super::text::{duration, faint, location, name, percent, prose, span, tail};
 use super::{glossary, ics, theme};
 use crate::tui::data::{Listing, OverviewRow};
 use crate::tui::state::{App, Target, View};
@@ -271,7 +271,7 @@ pub(super) fn cache<'a>(profile: &'a Profile, ic: &IcSite) -> Vec<Row<'a>> {
 fn oddities(ic: &IcSite) -> impl Iterator<Item = String> {
     let texts = [
         ic.out_of_bounds.then(|| "out of bounds".to_owned()),
-        ic.many_keys.then(|| "the key varies".to_owned()),
+        (ic.many_keys && !ic.is_indexed()).then(|| "the key varies".to_owned()),
         ic.slow_reason
             .as_ref()
             .map(|reason| format!("slow path: {reason}")),
@@ -340,7 +340,7 @@ pub(super) fn line<'a>(app: &'a App, listing: &Listing, number: u32, width: u16)
         let sites = profile.ics.as_deref().unwrap_or_default();
         rows.extend(margin.ics.iter().take(MOST_ROWS).map(|&index| {
             let ic = &sites[index];
-            let facts: Vec<_> = [counted(ic.shapes.len(), "shape")]
+            let facts: Vec<_> = [ic.met()]
                 .into_iter()
                 .chain(oddities(ic))
                 .collect();

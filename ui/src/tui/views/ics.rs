@@ -26,7 +26,7 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
     let columns = [
         Column::number("Line", 6),
         Column::fixed("State", 12),
-        Column::number("Shapes", 7),
+        Column::fixed("Met", 13),
         Column::text("Access", 1),
         Column::text("Function", 1),
         Column::path("Location", 1),
@@ -36,7 +36,7 @@ pub(super) fn draw(canvas: &mut Canvas, app: &App, mut area: Rect) {
         Some([
             share(shown, shown.ics.get(app.list().sort, position)?.cost).into(),
             span(ic.state.label(), theme::ic_state(ic.state)).into(),
-            ic.shapes.len().to_string().into(),
+            ic.met().into(),
             access(ic).into(),
             name(profile, ic.site.function).into(),
             location(profile, ic.site).into(),
@@ -63,8 +63,7 @@ pub(super) fn site_at(app: &App, position: usize) -> Option<&IcSite> {
 pub(super) fn access(ic: &IcSite) -> String {
     let property = ic.property.as_deref().unwrap_or("…");
     // An index is only the one that happened to come first.
-    let is_index = property.parse::<f64>().is_ok();
-    let key = if ic.many_keys || is_index {
+    let key = if ic.many_keys || ic.is_indexed() {
         "…"
     } else {
         property

@@ -69,7 +69,7 @@ impl Site {
         let modifier = match kind {
             IcKind::KeyedLoad if new.contains(Seen::OUT_OF_BOUNDS) => ".OOB",
             IcKind::KeyedLoad if new.contains(Seen::HOLE) => ".HANDLE_HOLES",
-            _ if new.intersects(Seen::KINDS) => "",
+            _ if new.intersects(Seen::KINDS | Seen::DICTIONARY) => "",
             _ => return,
         };
         vm.report_cache(

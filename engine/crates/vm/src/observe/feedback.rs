@@ -88,6 +88,8 @@ impl Vm {
                     .for_each(|entry| vm.describe_shape(entry.shape.get()));
                 shape.into_iter().for_each(|shape| vm.describe_shape(shape));
             }
+            let is_sparse = matches!(kind, IcKind::KeyedLoad | IcKind::KeyedStore)
+                && site.seen().contains(Seen::GENERIC | Seen::DICTIONARY);
             vm.emit(Event::IcChanged(IcChanged {
                 site: place,
                 kind,
@@ -102,7 +104,7 @@ impl Vm {
                     .map(|key| key.to_string())
                     .unwrap_or_default(),
                 modifier: modifier.to_owned(),
-                reason: String::new(),
+                reason: if is_sparse { IcChanged::SPARSE } else { "" }.to_owned(),
             }));
         });
     }
