@@ -26,6 +26,9 @@ pub unsafe extern "C" fn napi_register_module_v1(env: Env, exports: Value) -> Va
     env.export(exports, c"ignoreTicks", |env, arguments| {
         signal::ignore_ticks(arguments.iter().any(|&ignore| env.number(ignore) != 0.0));
     });
+    env.export(exports, c"stopMaglevInlining", |_, _| {
+        v8::set_flags(c"--no-maglev-inlining");
+    });
     env.export(exports, c"sampleHeap", |env, _| heap::start(env));
     env.export(exports, c"finishHeap", |_, _| heap::finish());
     exports

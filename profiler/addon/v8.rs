@@ -5,7 +5,7 @@
 //! no other version.
 
 use std::collections::HashMap;
-use std::ffi::c_void;
+use std::ffi::{CStr, c_char, c_void};
 use std::slice;
 
 use crate::napi::Value;
@@ -45,7 +45,14 @@ pub(crate) struct HeapSize {
     rest: [usize; 32],
 }
 
+pub(crate) fn set_flags(flags: &CStr) {
+    // SAFETY: the text is terminated, and Node leaves V8's flags writable.
+    unsafe { set_flags_from_string(flags.as_ptr()) }
+}
+
 unsafe extern "C" {
+    #[link_name = "_ZN2v82V818SetFlagsFromStringEPKc"]
+    fn set_flags_from_string(flags: *const c_char);
     #[link_name = "_ZN2v87Isolate10GetCurrentEv"]
     fn current_isolate() -> Isolate;
     #[link_name = "_ZN2v87Isolate21AddGCPrologueCallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEES2_"]

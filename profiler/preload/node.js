@@ -5,12 +5,15 @@ const path = require('node:path');
 
 /** The versions whose heap profile `addon/v8.rs` can read. */
 const HEAP_VERSIONS = { oldest: 20, newest: 26 };
+/** The versions that log no positions for Maglev's code, and so hide what it has inlined. */
+const BLIND_MAGLEV_VERSIONS = { oldest: 22, newest: 25 };
 
 /**
  * @typedef {object} Addon
  * @property {(file: string, ...argv: string[]) => void} replaceProcess
  * @property {(report: string, now: number) => void} watchCollections
  * @property {(ignore: 0 | 1) => void} ignoreTicks
+ * @property {() => void} stopMaglevInlining
  * @property {() => void} sampleHeap
  * @property {() => void} finishHeap
  *
@@ -111,7 +114,9 @@ function observeNode(isWorker) {
   const worker = isWorker ? require('node:worker_threads').threadId : null;
   const report = addon && `report-${process.pid}-${now()}-${worker}`;
   const major = parseInt(process.versions.node, 10);
-  const heap = settings.heap && !!addon && major >= HEAP_VERSIONS.oldest && major <= HEAP_VERSIONS.newest;
+  const isAmong = ({ oldest, newest }) => major >= oldest && major <= newest;
+  const heap = settings.heap && !!addon && isAmong(HEAP_VERSIONS);
+  if (!isWorker && isAmong(BLIND_MAGLEV_VERSIONS)) addon?.stopMaglevInlining();
   addon?.watchCollections(path.join(settings.logs, report), now());
   channel.post({
     hello: {

@@ -23,6 +23,10 @@ use crate::v8_log::Parser;
 /// The URL under which the preload is recorded, so that it never counts as the user's code.
 const PRELOAD_URL: &str = "tickscope:preload";
 
+/// Deno loads a CommonJS file through a module that it makes up, and gives it the file's URL.
+const DENO_FACADE_START: &str = "import { createRequire as __internalCreateRequire";
+const DENO_FACADE_URL: &str = "deno:commonjs";
+
 /// Some of an isolate's events, in order, on the recording's clock.
 pub(crate) struct Batch<'a> {
     /// Tells the isolate from all others of the run.
@@ -222,7 +226,12 @@ impl Translator {
                 ..
             }) if Some(*function) == self.carrier.1 => return,
             Event::Script(script) => {
-                script.url = recorded_url(&script.url);
+                script.url = match &script.source {
+                    Some(source) if source.starts_with(DENO_FACADE_START) => {
+                        DENO_FACADE_URL.to_owned()
+                    }
+                    _ => recorded_url(&script.url),
+                };
                 self.identity.learn_from_script(&script.url);
             }
             Event::IcChanged(ic) => {

@@ -3,6 +3,7 @@
 mod heap;
 mod identity;
 mod isolate;
+mod logging;
 mod message;
 mod modules;
 mod tail;

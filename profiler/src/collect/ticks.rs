@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use tickscope_events::{Event, Thread, ThreadId};
 
+use super::logging::LoggingDetector;
 use super::modules::Modules;
 use super::waiting::WaitDetector;
 use super::{Batch, Output, Sampling};
@@ -20,6 +21,7 @@ struct Stream {
     space: AddressSpace,
     announced: Announced,
     waiting: WaitDetector,
+    logging: LoggingDetector,
     modules: Modules,
 }
 
@@ -36,6 +38,7 @@ impl Sampling for V8Ticks {
             space: AddressSpace::default(),
             announced: Announced::default(),
             waiting: WaitDetector::default(),
+            logging: LoggingDetector::default(),
             modules: Modules::default(),
         });
         if stream.thread.as_ref() != Some(batch.thread) {
@@ -63,7 +66,12 @@ impl Sampling for V8Ticks {
             .mark(&mut batch.events, batch.thread.interval, |pc| {
                 stream.space.is_system_call(pc, binaries)
             });
-        for (time, event) in batch.events {
+        let is_node = batch.thread.engine.starts_with("node");
+        for (time, mut event) in batch.events {
+            if is_node && let Event::Tick(tick) = &mut event {
+                let name_of = |pc| stream.space.function_at(pc, binaries);
+                stream.logging.mark(tick, name_of);
+            }
             stream.modules.observe(time, &event);
             let mut emit = |event| queue.push(stream.id, time, event);
             if let Event::Tick(tick) = &event {

@@ -43,6 +43,10 @@ const NATIVE_FLAGS: [&str; 6] = [
 /// V8's heap profiler would charge an inlined function's allocations to its caller.
 const HEAP_FLAGS: [&str; 2] = ["--no-turbo-inlining", "--no-maglev-inlining"];
 
+/// Deno crashes if the collector's task runs during its shutdown while collections are watched.
+/// Marking still advances as the program allocates.
+const DENO_FLAG: &str = "--no-incremental-marking-task";
+
 /// Reads lines of process ids until tickscope is gone. While any of the last line's processes or
 /// any that has a log is alive, it keeps the logs empty. A zombie has no `exe`.
 const JANITOR: &str = r#"
@@ -225,7 +229,11 @@ impl Workspace {
             )
             .env(
                 "DENO_V8_FLAGS",
-                joined(inherited("DENO_V8_FLAGS"), ",", layout.v8_flags.join(",")),
+                joined(
+                    inherited("DENO_V8_FLAGS"),
+                    ",",
+                    layout.v8_flags.join(",") + "," + DENO_FLAG,
+                ),
             );
         shim::add_arguments(&mut command, arguments, layout);
         command

@@ -95,6 +95,14 @@ impl AddressSpace {
         rule.unwrap_or(FrameRule::FramePointer)
     }
 
+    /// The name of the function that holds `pc`.
+    pub(crate) fn function_at(&self, pc: Address, binaries: &mut Binaries) -> Option<String> {
+        let mapping = self.find(pc.0)?;
+        let binary = binaries.get(&mapping.path)?;
+        let found = binary.locate(pc.0 - mapping.start + mapping.offset)?;
+        Some(binary.frames(&found).pop()?.name)
+    }
+
     /// Whether a thread stopped at `pc` was in a system call.
     pub(crate) fn is_system_call(&self, pc: Address, binaries: &mut Binaries) -> bool {
         self.find(pc.0).is_some_and(|mapping| {
