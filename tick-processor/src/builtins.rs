@@ -27,6 +27,8 @@ pub(crate) enum Work {
     Tiering,
     /// What unoptimised code calls for an operator or a call.
     Unoptimized,
+    /// Somewhere in a binary that has no symbols.
+    Unnamed,
     Other,
 }
 
@@ -138,6 +140,7 @@ pub(crate) fn work(name: &str) -> Work {
             access,
             megamorphic: name.contains("Megamorphic"),
         },
+        None if name.starts_with('(') => Work::Unnamed,
         None if GENERIC_OPERATORS.contains(&name) => Work::GenericOperator,
         None => WORK_BY_WORD
             .iter()
@@ -149,6 +152,20 @@ pub(crate) fn work(name: &str) -> Work {
 /// Whether code of this tier calls such a helper only where an inline cache has gone slow.
 pub(crate) fn needs_slow_cache(work: Work, tier: Option<Tier>) -> bool {
     matches!(work, Work::Cache { megamorphic, .. } if megamorphic || tier.is_some_and(Tier::is_optimized))
+}
+
+/// Whether no library function ever calls this helper.
+pub(crate) fn serves_only_javascript(name: &str) -> bool {
+    name.starts_with("GrowFast")
+        || matches!(
+            work(name),
+            Work::Cache { .. } | Work::GenericOperator | Work::Unoptimized
+        )
+}
+
+/// Whether a library function does nothing but go on with a generator, as V8 also runs a module.
+pub(crate) fn only_resumes(name: &str) -> bool {
+    name.ends_with("Generator.prototype.next")
 }
 
 /// Whether a builtin stands between a caller and a JavaScript callee. `name` is its public name

@@ -7,6 +7,7 @@ mod events;
 mod functions;
 mod lines;
 mod memory;
+mod packages;
 mod selection;
 mod tree;
 
@@ -14,5 +15,6 @@ pub use events::{DeoptRow, GcSummary, HistoryEntry, HistoryEvent, IcRow};
 pub use functions::{Edge, FunctionRow, TierSplit, TimeSplit};
 pub use lines::LineRow;
 pub use memory::AllocationRow;
+pub use packages::Owner;
 pub use selection::{Filter, Selection};
 pub use tree::{CallTree, Node, NodeId};

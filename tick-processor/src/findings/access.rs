@@ -82,19 +82,35 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     layout::explain(context, megamorphic, drafts);
 }
 
-/// Whether optimised code searches the table of megamorphic caches itself, so that no helper shows.
+/// Whether optimised code searches the table of megamorphic caches itself, so that few samples
+/// show a helper.
 fn searches_in_line(context: &Context) -> bool {
-    let searches = context.costs.spots.iter().filter(|spot| {
-        spot.is_optimized()
-            && matches!(
-                spot.doing,
-                Doing::Helper(Work::Cache {
-                    megamorphic: true,
-                    ..
-                })
-            )
-    });
-    costs::weight(searches) < context.costs.program / 100.0
+    let (mut in_line, mut in_helper) = (0.0, 0.0);
+    for spot in context
+        .costs
+        .spots
+        .iter()
+        .filter(|spot| spot.is_optimized())
+    {
+        let is_megamorphic = |ic: &&IcSite| {
+            ic.site == spot.site && ic.state >= IcState::Megamorphic && ic.access != Access::Call
+        };
+        match spot.doing {
+            Doing::Helper(Work::Cache {
+                megamorphic: true, ..
+            }) => in_helper += spot.weight,
+            Doing::Itself
+                if context
+                    .ics_in(spot.site.function)
+                    .iter()
+                    .any(is_megamorphic) =>
+            {
+                in_line += spot.weight;
+            }
+            _ => {}
+        }
+    }
+    in_line > in_helper
 }
 
 /// Hashing an index speaks for itself, even where the site reported nothing.
@@ -209,7 +225,12 @@ fn trouble(context: &Context, ic: &IcSite, hashes_index: bool) -> Option<Trouble
         return (is_megamorphic && steps.is_empty()).then_some(Trouble::ManyNames);
     }
     let few_others = ic.shapes.len() - steps.len() <= IcSite::MOST_CACHED_SHAPES;
-    match steps.first() {
+    // Some code has no lines, but the same change was most likely made by other code first.
+    let has_line = |step: &&ShapeId| {
+        let site = context.profile.shapes[**step].made_at;
+        site.is_some_and(|site| site.line.is_some())
+    };
+    match steps.iter().find(has_line).or(steps.first()) {
         Some(&step) if few_others && !ic.is_keyed() => Some(Trouble::Dictionary(step)),
         _ => is_megamorphic.then_some(Trouble::ManyShapes),
     }
@@ -251,8 +272,14 @@ fn culprit(context: &Context, accesses: &[SlowAccess], spot: &Spot) -> Option<us
             nearest.map(|(index, _)| index).or(here)
         }
         // A method's call has the same place as its load.
-        Doing::Helper(Work::SparseElement | Work::Other) => {
-            here.filter(|_| !context.code(spot.site).is_call())
+        Doing::Helper(Work::SparseElement | Work::Other | Work::Unnamed) => {
+            // A cache that still works handles a missing element itself; the runtime has other work.
+            let handles_it = |slow: &SlowAccess| {
+                slow.trouble == Trouble::Missing && slow.ic.state < IcState::Megamorphic
+            };
+            here.filter(|&index| {
+                !handles_it(&accesses[index]) && !context.code(spot.site).is_call()
+            })
         }
         _ => None,
     }
@@ -262,7 +289,10 @@ const AVOID_DELETE: &str = "Set the property to `undefined` or `null` instead of
 
 fn dictionary(context: &Context, access: &SlowAccess, step: ShapeId) -> Draft {
     let shape = &context.profile.shapes[step];
-    let (payer, cause) = (access.ic.site, shape.made_at.unwrap_or(access.ic.site));
+    let payer = access.ic.site;
+    let cause = context.pinned(shape.made_at.unwrap_or(payer), |code| {
+        syntax::has_word(code, "delete")
+    });
     let (deed, fix) = match &shape.change {
         ShapeChange::Dictionary {
             deleted: false,
@@ -295,8 +325,10 @@ fn dictionary(context: &Context, access: &SlowAccess, step: ShapeId) -> Draft {
 /// The time inside `delete` itself.
 fn slow_deletes(context: &Context, spots: &[Spot]) -> Option<Draft> {
     let deleting = spots.iter().filter(|spot| {
-        matches!(spot.doing, Doing::Helper(Work::Other | Work::Allocation))
-            && syntax::has_word(context.code(spot.site).statement(), "delete")
+        matches!(
+            spot.doing,
+            Doing::Helper(Work::Other | Work::Unnamed | Work::Allocation)
+        ) && syntax::has_word(context.code(spot.site).statement(), "delete")
             && !context.code(spot.site).statement().contains(".delete")
     });
     let payers = costs::payers(deleting);

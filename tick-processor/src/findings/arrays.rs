@@ -3,9 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use super::Draft;
 use super::access::SlowAccess;
 use super::context::{Context, list};
+use super::{Draft, mixed_arrays};
 use crate::profile::*;
 
 /// V8 makes an array sparse when a store leaves a gap of this many elements.
@@ -141,53 +141,11 @@ pub(super) fn mixed_kinds(context: &Context, access: &SlowAccess) -> Option<Draf
         access.ic.shapes.len()
     );
     let fix = "Keep one type of value in these arrays, without holes, or use one kind of typed array for all.";
-    let cause = widening_store(context, payer).unwrap_or(payer);
+    let cause = mixed_arrays::cause(context, payer).unwrap_or(payer);
     let mut draft = Draft::new(FindingKind::ElementsTransition, cause, summary, fix);
     draft.evidence.push(format!(
         "Among them are arrays of {}.",
         list(kinds.iter().map(|kind| kind.label().to_owned()), 6)
     ));
     Some(draft)
-}
-
-/// The store that made arrays of numbers into arrays of any values. Where there are several, one
-/// in the payer's own script.
-pub(super) fn widening_store(context: &Context, payer: Site) -> Option<Site> {
-    let profile = context.profile;
-    let is_general = |kind| matches!(kind, ElementsKind::Packed | ElementsKind::Holey);
-    let is_double = |kind| matches!(kind, ElementsKind::PackedDouble | ElementsKind::HoleyDouble);
-    let reported = profile
-        .elements_changes
-        .iter()
-        .filter(|change| is_general(change.to) && is_double(change.from))
-        .map(|change| change.site);
-    // V8 shows it as a store that missed on an array of doubles, and stores something else.
-    let stores = profile.ics.iter().flatten().filter(|ic| {
-        ic.access == Access::KeyedStore
-            && ic.is_indexed()
-            && kinds(context, ic).any(|kind| !is_general(kind))
-            && stores_non_number(context, ic.site)
-    });
-    let script = profile.functions[payer.function].script;
-    let mut sites = reported.chain(stores.map(|ic| ic.site));
-    let is_near = |site: &Site| profile.functions[site.function].script == script;
-    sites.find(is_near).or_else(|| {
-        // Failing that, the one store to an array of doubles whose value is no calculation.
-        let stores = profile.ics.iter().flatten().filter(|ic| {
-            let is_store =
-                ic.access == Access::KeyedStore || ic.property.as_deref() == Some("push");
-            is_store
-                && is_near(&ic.site)
-                && kinds(context, ic).any(is_double)
-                && !super::syntax::calculates(context.code(ic.site).after())
-        });
-        let sites: BTreeSet<_> = stores.map(|ic| ic.site).collect();
-        sites.first().copied().filter(|_| sites.len() == 1)
-    })
-}
-
-fn stores_non_number(context: &Context, site: Site) -> bool {
-    let code = context.code(site);
-    let value = code.statement().rsplit('=').next().unwrap_or_default();
-    super::syntax::has_non_number(value)
 }

@@ -2,7 +2,8 @@
 
 use super::context::Context;
 use super::costs::{self, Doing, Spot};
-use super::{Draft, arrays, heaviest, overflow, syntax};
+use super::flow::Flow;
+use super::{Draft, arrays, heaviest, magnitude, mixed_arrays, overflow, syntax};
 use crate::builtins::Work;
 use crate::profile::*;
 
@@ -34,17 +35,21 @@ fn hottest<'a>(spots: impl Iterator<Item = &'a Spot>) -> Option<Site> {
 }
 
 fn large_integers(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
-    let (site, evidence) = match overflow::overflow_in(context, function) {
+    // What is cut back to 32 bits on the same line is never boxed.
+    let is_kept = |site: Site| !context.code(site).statement().trim_end().ends_with("| 0");
+    let deopt = overflow::overflow_in(context, function).filter(|deopt| is_kept(deopt.site));
+    let (site, evidence) = match deopt {
         Some(deopt) => (deopt.site, overflow::deopt_evidence(context, deopt)),
         None => {
-            let least = costs::weight(spots) / 20.0;
+            let (least, flow) = (costs::weight(spots) / 20.0, Flow::new(context, function));
             let large = spots.iter().filter(|spot| {
-                spot.weight >= least
-                    && overflow::has_large_integers(
-                        context,
-                        function,
-                        context.code(spot.site).statement(),
-                    )
+                let code = context.code(spot.site);
+                let value = code
+                    .statement()
+                    .rsplit_once('=')
+                    .map_or(code.statement(), |sides| sides.1);
+                let value = value.trim_start().trim_start_matches("return ");
+                spot.weight >= least && magnitude::of(&flow, value).exceeds_small_range()
             });
             (
                 hottest(large)?,
@@ -65,17 +70,15 @@ fn large_integers(context: &Context, function: FunctionId, spots: &[Spot]) -> Op
 }
 
 fn general_array(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
+    let flow = Flow::new(context, function);
     let stores = context.ics_in(function).iter().filter(|ic| {
-        let code = context.code(ic.site);
         ic.access == Access::KeyedStore
             && ic.is_indexed()
-            && arrays::kinds(context, ic)
-                .any(|kind| matches!(kind, ElementsKind::Packed | ElementsKind::Holey))
-            && syntax::calculates(code.after().split(';').next().unwrap_or_default())
+            && arrays::kinds(context, ic).any(mixed_arrays::is_general)
+            && flow.is_calculated(context.code(ic.site).stored())
     });
     let (payer, _) = heaviest(stores.flat_map(|ic| at(spots, ic.site)))?;
-    let cause =
-        arrays::widening_store(context, payer).or_else(|| non_number_in_array(context, payer));
+    let cause = mixed_arrays::cause(context, payer);
     let because = cause.map(|cause| {
         format!(
             ", because {} puts something else in it",
@@ -99,25 +102,6 @@ fn general_array(context: &Context, function: FunctionId, spots: &[Spot]) -> Opt
     );
     draft.payers = at(spots, payer);
     Some(draft)
-}
-
-/// Code that runs only once has no inline caches, and so leaves no event. This finds the one line
-/// that has run in the payer's script and plainly puts a non-number in an array.
-fn non_number_in_array(context: &Context, payer: Site) -> Option<Site> {
-    const MOST_FUNCTIONS: usize = 200;
-    let profile = context.profile;
-    let script = profile.functions[payer.function].script;
-    let functions = profile.functions.iter().filter(|(_, function)| {
-        function.script == script && &*function.name != Function::TOP_LEVEL
-    });
-    let lines = functions
-        .take(MOST_FUNCTIONS)
-        .flat_map(|(id, _)| context.body(id));
-    let mut found = lines
-        .filter(|(_, code)| syntax::puts_non_number_in_array(code))
-        .map(|(site, _)| site);
-    let first = found.next()?;
-    found.all(|other| other.line == first.line).then_some(first)
 }
 
 /// A read that may give `undefined` cannot give a raw double.

@@ -1,5 +1,7 @@
 //! What every detector reads, and the words that they share.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::FEWEST_SAMPLES;
@@ -68,6 +70,15 @@ impl<'a> Context<'a> {
             .unwrap_or_default()
     }
 
+    /// A site's line as it is written, strings and all.
+    pub(super) fn text_of_line(&self, site: Site) -> &str {
+        let start = Site {
+            column: None,
+            ..site
+        };
+        self.sources.around(start).unwrap_or_default().1
+    }
+
     /// Each line of a function, with its code.
     pub(super) fn body(&self, function: FunctionId) -> Vec<(Site, String)> {
         let start = self.profile.site_of(function);
@@ -91,6 +102,47 @@ impl<'a> Context<'a> {
                 )
             });
         lines.collect()
+    }
+
+    /// The site, or where its line is unknown, the first line of its function that `fits`.
+    pub(super) fn pinned(&self, site: Site, fits: impl Fn(&str) -> bool) -> Site {
+        if site.line.is_some() {
+            return site;
+        }
+        let line = self
+            .body(site.function)
+            .into_iter()
+            .find(|line| fits(&line.1));
+        line.map_or(self.placed(site), |line| line.0)
+    }
+
+    /// Each line of the user's code that has been compiled, with the innermost function that holds it.
+    pub(super) fn own_lines(&self) -> Vec<(Site, String)> {
+        const MOST_FUNCTIONS: usize = 500;
+        let profile = self.profile;
+        // The function that sets a class's fields spans methods that may never have run.
+        let is_initializer = |id| {
+            let text = self.sources.onward(profile.site_of(id)).unwrap_or_default();
+            let name = &*profile.functions[id].name;
+            name.starts_with('<') || (text.starts_with("class ") && name != Function::TOP_LEVEL)
+        };
+        let mut functions: Vec<_> = profile
+            .functions
+            .ids()
+            .filter(|&id| profile.is_own(id) && !is_initializer(id))
+            .collect();
+        functions.truncate(MOST_FUNCTIONS);
+        functions.sort_by_key(|&id| (profile.functions[id].line, profile.functions[id].column));
+        let mut lines = BTreeMap::new();
+        for (site, code) in functions.into_iter().flat_map(|id| self.body(id)) {
+            let key = (profile.functions[site.function].script, site.line);
+            let line = lines.entry(key).or_insert((site, code.clone()));
+            // A callback that shares a line with its caller leaves the line to that.
+            if code.split_whitespace().count() * 2 >= line.1.split_whitespace().count() {
+                line.0 = site;
+            }
+        }
+        lines.into_values().collect()
     }
 
     /// A site that has at least its function's line.

@@ -108,6 +108,14 @@ impl Costs {
         &rest[..rest.partition_point(|spot| spot.site.function == function)]
     }
 
+    pub(super) fn on_line(&self, site: Site) -> Weight {
+        weight(
+            self.of(site.function)
+                .iter()
+                .filter(|spot| spot.site.line == site.line),
+        )
+    }
+
     pub(super) fn by_function(&self) -> impl Iterator<Item = (FunctionId, &[Spot])> {
         let chunks = self
             .spots

@@ -137,6 +137,17 @@ fn slow_samples(
             .entry((deopt.site.function, deopt.site.line))
             .or_insert(deopt.time);
     }
+    // A line that goes on failing in the same way was never widened.
+    let mut failures: FxHashMap<(Site, &str), usize> = FxHashMap::default();
+    for deopt in loops.values().flatten() {
+        *failures.entry((deopt.site, &deopt.reason)).or_default() += 1;
+    }
+    for ((site, _), _) in failures
+        .into_iter()
+        .filter(|&(_, times)| times >= FEWEST_DEOPTS)
+    {
+        widened.remove(&(site.function, site.line));
+    }
     let is_widened = |site: Site, time| {
         widened
             .get(&(site.function, site.line))
@@ -228,12 +239,23 @@ false => "The cost is the time in unoptimised code and in compiling after the fi
 /// Optimised code calls a generic operator only where the operands have had several types.
 fn mixed_operands(context: &Context, spots: &[costs::Spot]) -> Option<Draft> {
     let generic = spots.iter().filter(|spot| {
-        spot.doing == Doing::Helper(Work::GenericOperator)
-            && spot.is_optimized()
-            && syntax::calculates(context.code(spot.site).statement())
+        let is_on_numbers = || {
+            let code = context.code(spot.site);
+            syntax::calculates(code.statement())
+                || code.after().starts_with(['<', '>', '|', '&', '^'])
+        };
+        spot.doing == Doing::Helper(Work::GenericOperator) && spot.is_optimized() && is_on_numbers()
     });
     let payers = costs::payers(generic.clone());
     let (site, _) = heaviest(payers.iter().copied())?;
+    // Big integers may have no other operator.
+    if context
+        .body(site.function)
+        .iter()
+        .any(|line| syntax::has_bigint(&line.1))
+    {
+        return None;
+    }
     let summary = format!(
         "{} calculates with operands that change type, so the optimiser gave up on the operator.",
         context.name(site)

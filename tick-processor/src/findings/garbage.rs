@@ -13,19 +13,25 @@ use crate::profile::*;
 use crate::text::{bytes, count, duration};
 
 /// All programs allocate, so the collector and the allocator must take a large part.
-const LEAST_CHURN_SHARE: f64 = 0.15;
+const LEAST_CHURN_SHARE: f64 = 0.25;
+const LEAST_BOXING_SHARE: f64 = 0.15;
 /// Without sizes of the heap, this much collecting shows that there is garbage.
 const LEAST_GC_SHARE: f64 = 0.05;
 /// Bytes for each nanosecond of CPU time: 150 MB a second.
 const LEAST_ALLOCATION_RATE: f64 = 0.15;
 /// If the lines that plainly allocate are a smaller part of the suspects, the garbage is numbers.
 const LEAST_PLAIN_SHARE: f64 = 0.15;
+const MOST_PLAIN_SHARE: f64 = 0.5;
+
+/// Boxes are small, so enough of them to matter never leave the collector and its barriers idle.
+const LEAST_BURDEN_OF_BOXES: f64 = 0.02;
 
 const LEAST_CHURNED_BYTES: f64 = 100e6;
+/// How many times over the heap must have been filled. What survives is the dearest to collect.
+const LEAST_TURNOVER: f64 = 10.0;
+const SMALL_HEAP: f64 = 25e6;
 /// Fewer samples than this are a program setting itself up.
 const FEWEST_CHURN_SAMPLES: Weight = 50.0;
-/// Collections that find nothing alive are so cheap that ordinary programs have thousands.
-const LEAST_SHARE_OF_BRIEF_COLLECTIONS: f64 = 0.25;
 
 /// What a line makes when only its samples in the allocator show that it makes anything.
 const UNSEEN: &str = "values";
@@ -85,26 +91,28 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
         .map(|line| line.suspicion)
         .sum();
     let suspicion: Weight = costs.spots.iter().map(suspicion).sum();
-    let boxed = (plain < LEAST_PLAIN_SHARE * suspicion)
+    let has_boxes = burden >= LEAST_BURDEN_OF_BOXES * costs.program;
+    // An array of the wrong kind is on record, so it is believed even beside some plain allocation.
+    let boxed = (has_boxes && plain < MOST_PLAIN_SHARE * suspicion)
         .then(|| boxed_numbers(context, burden))
-        .flatten();
+        .flatten()
+        .filter(|draft| {
+            draft.kind == FindingKind::ElementsTransition || plain < LEAST_PLAIN_SHARE * suspicion
+        });
     // A heap that keeps what it is given is being built, not churned.
-    let is_churned = turnover
-        .is_none_or(|turnover| turnover.allocated >= LEAST_CHURNED_BYTES.max(2.5 * turnover.kept));
+    let is_churned = turnover.as_ref().is_none_or(|turnover| {
+        turnover.allocated >= LEAST_CHURNED_BYTES.max(LEAST_TURNOVER * turnover.kept)
+            || turnover.kept < SMALL_HEAP && allocates_outside_heap(&allocating, costs.gc)
+    });
     let found = match boxed {
         Some(draft) => vec![draft],
-        None if is_churned || allocates_outside_heap(&allocating, costs.gc) => {
-            churn(context, &allocating, burden)
-        }
+        None if is_churned => churn(context, &allocating, burden),
         None => Vec::new(),
     };
-    let collections = context.profile.gc.as_ref().map_or(0, Vec::len);
-    let are_brief = costs.gc < collections as f64;
     for mut draft in found {
-        let is_churn = draft.kind == FindingKind::AllocationChurn;
-        let least_share = match is_churn && are_brief {
-            true => LEAST_SHARE_OF_BRIEF_COLLECTIONS,
-            false => LEAST_CHURN_SHARE,
+        let least_share = match draft.kind {
+            FindingKind::AllocationChurn => LEAST_CHURN_SHARE,
+            _ => LEAST_BOXING_SHARE,
         };
         draft.evidence.insert(0, fact.clone());
         if draft.cost() >= FEWEST_CHURN_SAMPLES && context.is_at_least(draft.cost(), least_share) {
@@ -153,7 +161,7 @@ fn charge_known_cause(context: &Context, drafts: &mut [Draft], fact: &str) -> bo
         matches!(
             draft.kind,
             NeverOptimized | DeoptLoop | SmiOverflow | DictionaryObject | HoleyRead | SparseArray
-        ) && context.is_at_least(draft.cost(), LEAST_CHURN_SHARE)
+        ) && context.is_at_least(draft.cost(), LEAST_BOXING_SHARE)
     };
     let suspects = drafts.iter_mut().filter(makes_garbage).filter_map(|draft| {
         let (function, _) = heaviest(draft.payers.iter().map(|payer| (payer.0.function, payer.1)))?;
@@ -218,23 +226,28 @@ pub(super) fn allocating_lines(context: &Context) -> Vec<AllocatingLine> {
         let in_allocator = spots
             .iter()
             .any(|spot| spot.doing == Doing::Helper(Work::Allocation));
+        let is_allocating = |code: &str| syntax::allocation(code).is_some();
+        let site = match in_allocator {
+            true => context.pinned(site, is_allocating),
+            false => site,
+        };
         let code = context.code(site);
         let Some(what) = syntax::allocation(code.statement()).or(in_allocator.then_some(UNSEEN))
         else {
             continue;
         };
-        // Much of the allocator is in the C library, under names that say nothing.
-        let allocates_here = in_allocator
-            && ["new ", "[", "...", "{"]
-                .iter()
-                .any(|start| code.after().starts_with(start));
+        // Much of the allocator is compiled in line, or is in the C library under names that say
+        // nothing.
         let allocator = costs::weight(spots.iter().filter(|spot| match spot.doing {
-            Doing::Helper(Work::Allocation) => true,
-            Doing::Helper(Work::Other) => allocates_here,
+            // An array that grows is not garbage.
+            Doing::Helper(Work::Allocation) => !code.after().starts_with("push("),
+            Doing::Helper(Work::Other | Work::Unnamed) | Doing::Library => code.constructs(),
+            Doing::Itself => spot.is_optimized() && code.constructs(),
             _ => false,
         }));
         let doubt = match &sampled {
             Some(sampled) if !sampled[site.function] => 0.3,
+            _ if what == UNSEEN => 0.3,
             _ => 1.0,
         };
         lines.push(AllocatingLine {

@@ -157,7 +157,12 @@ fn reordered(context: &Context, payer: Site, layouts: &[Layout], opening: &str) 
             .or_default()
             .push(layout);
     }
-    if !would_cure(by_contents.len(), layouts) {
+    // Shapes that spell the same differ in something else, such as having been cloned.
+    let orders: BTreeSet<Vec<_>> = layouts
+        .iter()
+        .map(|layout| layout.names().collect())
+        .collect();
+    if !would_cure(by_contents.len(), layouts) || orders.len() <= by_contents.len() {
         return None;
     }
     // The steps of each order from where it leaves the next one with the same properties.
@@ -176,7 +181,7 @@ fn reordered(context: &Context, payer: Site, layouts: &[Layout], opening: &str) 
         .filter_map(|step| step.1)
         .filter(|site| !context.is_runtime(site.function))
         .collect();
-    let cause = main_site(&sites);
+    let cause = main_site(&sites).or_else(|| copying_line(context));
     let culprit = cause.map_or("the program".to_owned(), |cause| {
         context.name_after(payer, cause)
     });
@@ -195,6 +200,15 @@ fn reordered(context: &Context, payer: Site, layouts: &[Layout], opening: &str) 
         sites,
     ));
     Some(draft)
+}
+
+/// V8 names no line for a shape that a library function made. This is the hottest line that has
+/// one copy properties.
+fn copying_line(context: &Context) -> Option<Site> {
+    const COPIERS: [&str; 3] = ["Object.assign(", "Object.fromEntries(", "JSON.parse("];
+    let lines = context.own_lines().into_iter();
+    let copying = lines.filter(|(_, code)| COPIERS.iter().any(|call| code.contains(call)));
+    heaviest(copying.map(|(site, _)| (site, context.costs.on_line(site)))).map(|line| line.0)
 }
 
 fn extended(context: &Context, payer: Site, layouts: &[Layout], opening: &str) -> Option<Draft> {

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, quoted};
-use super::{Draft, costs, garbage, heaviest, syntax};
+use super::holders::{self, Holder};
+use super::{Draft, garbage, heaviest, syntax};
 use crate::profile::*;
 use crate::text::bytes;
 
@@ -14,6 +15,9 @@ const SMALLEST_SAMPLED_LEAK: f64 = 4e6;
 const SMALLEST_UNSAMPLED_LEAK: f64 = 30e6;
 /// Growth that stops before this part of the run was something being built.
 const STILL_GROWING_AT: f64 = 0.8;
+const STILL_RUNNING_AT: f64 = 0.93;
+/// A program that does little but fill a collection means to.
+const LEAST_OTHER_WORK: f64 = 0.15;
 
 const FIX: &str = "Remove entries, listeners and timers when they are done with, or put a bound on the collection. If the program needs all of it, nothing is wrong.";
 
@@ -55,8 +59,10 @@ fn sampled(context: &Context, allocations: &[Allocation]) -> Vec<Draft> {
             return None;
         }
         let exact = heaviest(hoard.sites.iter().copied().filter(|site| site.0.line.is_some())).map(|(site, _)| site);
-        let site = exact.unwrap_or_else(|| allocating_line(context, function));
-        let holder = hoard.holder.map(str::to_owned).or_else(|| keeper(context, function));
+        let guess = holders::find(context, Some(function)).filter(|holder| holder.is_close);
+        let site = exact.unwrap_or_else(|| allocating_line(context, function, guess.as_ref()));
+        let guess = guess.map(|holder| describe(context, site, &holder) + ", to judge by the source");
+        let holder = hoard.holder.map(str::to_owned).or(guess);
         let held = holder.map(|holder| format!(", held by {holder}")).unwrap_or_default();
         let summary = format!("{} and growing: what {} allocates stays alive{held}.", bytes(live), context.name(site));
         let mut draft = Draft::new(FindingKind::Leak, site, summary, FIX);
@@ -114,115 +120,174 @@ fn grows_throughout(context: &Context, hoard: &Hoard) -> bool {
 }
 
 /// V8's heap profiler names only the function.
-fn allocating_line(context: &Context, function: FunctionId) -> Site {
+fn allocating_line(context: &Context, function: FunctionId, holder: Option<&Holder>) -> Site {
     let body = context.body(function);
-    let allocates = |line: &&(Site, String)| syntax::allocation(&line.1).is_some();
-    let keeps = |line: &&(Site, String)| syntax::keeper(&line.1).is_some();
-    let line = body
-        .iter()
-        .filter(allocates)
-        .find(keeps)
-        .or(body.iter().find(allocates))
-        .or(body.iter().find(keeps));
-    line.map_or(context.profile.site_of(function), |line| line.0)
+    let allocating = || {
+        body.iter()
+            .filter(|line| syntax::allocation(&line.1).is_some())
+    };
+    let keeping = holder
+        .map(|holder| holder.site)
+        .filter(|site| site.function == function);
+    let is_keeping = |line: &&(Site, String)| keeping.is_some_and(|site| site.line == line.0.line);
+    let line = allocating().find(is_keeping).or(allocating().next());
+    line.map(|line| line.0)
+        .or(keeping)
+        .unwrap_or(context.profile.site_of(function))
 }
 
-/// The one collection from outside that a function adds to.
-fn keeper(context: &Context, function: FunctionId) -> Option<String> {
-    let body = context.body(function);
-    let is_local = |name: &str| {
-        ["const", "let", "var"].iter().any(|word| {
-            body.iter()
-                .any(|line| line.1.contains(&format!("{word} {name} ")))
-        })
-    };
-    let mut keepers = body
-        .iter()
-        .filter_map(|line| syntax::keeper(&line.1))
-        .filter(|name| !is_local(name));
-    let first = keepers.next()?;
-    keepers
-        .all(|other| other == first)
-        .then(|| format!("{}, to judge by the source", quoted(first)))
+/// `` `history`, which line 9 adds to ``
+fn describe(context: &Context, allocating: Site, holder: &Holder) -> String {
+    let name = quoted(&holder.name);
+    match context.name_after(allocating, holder.site).as_str() {
+        "it" => name,
+        adder => format!("{name}, which {adder} adds to"),
+    }
 }
 
 /// Without sampled allocations, only a plain case can be told: steady growth beside other work,
-/// and one function that both allocates and adds to a collection.
+/// from code that allocates and adds to a collection until the end.
 fn unsampled(context: &Context) -> Option<Draft> {
-    let growth = context
-        .profile
-        .threads
-        .ids()
-        .find_map(|thread| steady_growth(context, thread))?;
-    let lines = garbage::allocating_lines(context);
-    let all: Weight = lines.iter().map(|line| line.suspicion).sum();
-    let (function, suspicion) = heaviest(
-        lines
-            .iter()
-            .map(|line| (line.site.function, line.suspicion)),
-    )?;
-    let is_sideline =
-        2.0 * costs::weight(context.costs.of(function)) < context.costs.program - context.costs.gc;
-    if suspicion < all / 2.0 || !is_sideline {
+    let mut threads = context.profile.threads.ids();
+    let growth = threads.find_map(|thread| Growth::of(context, thread))?;
+    let mut allocators: BTreeMap<FunctionId, Weight> = BTreeMap::new();
+    for line in garbage::allocating_lines(context) {
+        *allocators.entry(line.site.function).or_default() += line.suspicion;
+    }
+    let all: Weight = allocators.values().sum();
+    let mut allocators: Vec<_> = allocators
+        .into_iter()
+        .filter(|entry| entry.1 >= all / 5.0)
+        .collect();
+    allocators.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let with_holder = allocators.iter().find_map(|&(function, _)| {
+        let holder = holders::find(context, Some(function)).filter(|holder| holder.is_close)?;
+        Some((function, holder))
+    });
+    let (function, holder) = with_holder
+        .or_else(|| holders::find(context, None).map(|holder| (holder.site.function, holder)))?;
+    let site = allocating_line(context, function, Some(&holder));
+    let costs = &context.costs;
+    let other_work = costs.program - costs.gc - costs.on_line(site).max(costs.on_line(holder.site));
+    // Entries that were removed stay in the heap's size until the next full collection.
+    let may_be_garbage = holder.is_emptied && !growth.is_confirmed;
+    if other_work < LEAST_OTHER_WORK * costs.program
+        || may_be_garbage
+        || !runs_to_the_end(context, function, holder.site, &growth)
+    {
         return None;
     }
-    let (site, holder) = (
-        allocating_line(context, function),
-        keeper(context, function)?,
-    );
-    let summary = format!(
-        "{} and growing: what {} allocates seems to stay alive, held by {holder}.",
-        bytes(growth),
-        context.name(site)
-    );
+    let (site, what) = if holder.is_close {
+        let holder = describe(context, site, &holder);
+        (
+            site,
+            format!(
+                "{} allocates seems to stay alive, held by {holder}",
+                context.name(site)
+            ),
+        )
+    } else {
+        let (adder, name) = (context.name(holder.site), quoted(&holder.name));
+        (
+            holder.site,
+            format!("{adder} adds to {name} seems to stay alive"),
+        )
+    };
+    let summary = format!("{} and growing: what {what}.", bytes(growth.bytes));
     let mut draft = Draft::new(FindingKind::Leak, site, summary, FIX);
-    draft.evidence.push(
-        "The heap grew all through the run, and no full collection brought it back down."
-            .to_owned(),
-    );
-    draft
-        .evidence
-        .push("The line is an estimate from what ran around the collections.".to_owned());
+    draft.evidence = vec![
+        "The heap kept growing, and no collection brought it back down.".to_owned(),
+        "The line is an estimate from the source and from what ran around the collections. `--heap` measures it.".to_owned(),
+    ];
     draft.indirect = context.costs.gc;
     draft.estimated = true;
     Some(draft)
 }
 
-/// The bytes by which a thread's heap grew, if it never stopped.
-fn steady_growth(context: &Context, thread: ThreadId) -> Option<f64> {
-    let (start, end) = context.costs.span;
-    let is_inside = |time: Nanos| (start..end).contains(&time);
-    let pauses = context.profile.gc.as_ref()?.iter();
-    let majors: Vec<_> = pauses
-        .filter(|pause| {
-            pause.thread == thread && pause.kind == GcKind::Major && is_inside(pause.start)
-        })
-        .collect();
-    let sizes: Vec<_> = context
-        .profile
-        .heap_sizes
-        .as_ref()?
-        .iter()
-        .filter(|size| size.thread == thread && is_inside(size.time))
-        .collect();
-    // Readings that follow a collection are the troughs.
-    let troughs: Vec<_> = sizes
-        .windows(2)
-        .filter(|pair| pair[1].used <= pair[0].used.saturating_add(pair[0].used / 20))
-        .map(|pair| pair[1])
-        .collect();
-    let (first, last) = (troughs.first()?, troughs.last()?);
-    let growth = last.used as f64 - first.used as f64;
-    let never_falls = troughs.windows(2).all(|pair| {
-        pair[1].used as f64 >= 0.8 * pair[0].used as f64 || pair[0].used as f64 <= growth / 5.0
-    });
-    let at = |part: f64| {
-        let before = troughs
-            .iter()
-            .rfind(|size| (size.time - start) as f64 <= part * (end - start) as f64);
-        (before.unwrap_or(first).used as f64 - first.used as f64) / growth
+/// A program that builds something stops, and goes on to use it. This looks for samples of the
+/// allocator and of the line that keeps, and of the collector while the heap grows.
+fn runs_to_the_end(
+    context: &Context,
+    allocator: FunctionId,
+    keeper: Site,
+    growth: &Growth,
+) -> bool {
+    const CALLEES: usize = 4;
+    let profile = context.profile;
+    let is_top_level = &*profile.functions[allocator].name == Function::TOP_LEVEL;
+    let is_at_work = |sample: &&Sample| {
+        let leaf = &profile.functions[profile.leaf(sample.stack).function];
+        let innermost = profile.innermost_javascript(sample.stack);
+        let mut frames = profile.walk(sample.stack).take(CALLEES);
+        (growth.lasts && leaf.kind == FunctionKind::GarbageCollector)
+            || (!is_top_level && innermost.is_some_and(|frame| frame.function == allocator))
+            || frames.any(|frame| (frame.function, frame.line) == (keeper.function, keeper.line))
     };
-    let is_steady = at(0.6) <= 0.85 && at(0.7) >= 0.2;
-    (growth >= SMALLEST_UNSAMPLED_LEAK && !majors.is_empty() && never_falls && is_steady)
-        .then_some(growth)
+    let (start, end) = context.costs.span;
+    let run = profile
+        .samples
+        .iter()
+        .filter(|sample| (start..=end).contains(&sample.time));
+    let times: Vec<_> = run.filter(is_at_work).map(|sample| sample.time).collect();
+    // It comes in bursts, so the last pause must be no longer than those before it, within reason.
+    let longest_pause = times
+        .windows(2)
+        .map(|pair| pair[1].saturating_sub(pair[0]))
+        .max()
+        .unwrap_or(0);
+    let length = (end - start) as f64;
+    let allowed = (1.5 * longest_pause as f64).clamp(
+        (1.0 - STILL_RUNNING_AT) * length,
+        (1.0 - STILL_GROWING_AT) * length,
+    );
+    times
+        .last()
+        .is_some_and(|&last| (end - last) as f64 <= allowed)
+}
+
+/// How a thread's heap grew, if it never stopped.
+struct Growth {
+    bytes: f64,
+    /// A full collection found most of it alive.
+    is_confirmed: bool,
+    /// It grew in the last collections too.
+    lasts: bool,
+}
+
+impl Growth {
+    /// It goes by the order of collections, since they may be few and their times inexact.
+    fn of(context: &Context, thread: ThreadId) -> Option<Self> {
+        let profile = context.profile;
+        let mut sizes: FxHashMap<Nanos, f64> = FxHashMap::default();
+        for size in profile
+            .heap_sizes
+            .as_ref()?
+            .iter()
+            .filter(|size| size.thread == thread)
+        {
+            sizes.insert(size.time, size.used as f64);
+        }
+        let pauses = profile.gc.as_ref()?.iter();
+        let troughs: Vec<_> = pauses
+            .filter(|pause| pause.thread == thread && pause.kind != GcKind::Incremental)
+            // What is collected at exit was alive to the end.
+            .filter(|pause| pause.start < context.costs.span.1)
+            .filter_map(|pause| Some((pause, *sizes.get(&(pause.start + pause.duration))?)))
+            .collect();
+        let (&(_, first), &(_, last)) = (troughs.first()?, troughs.last()?);
+        let bytes = last - first;
+        let never_falls = troughs
+            .windows(2)
+            .all(|pair| pair[1].1 >= 0.7 * pair[0].1 || pair[0].1 - first <= bytes / 5.0);
+        let before_last_third = troughs[troughs.len() * 2 / 3 - usize::from(troughs.len() > 1)].1;
+        let is_still_growing = last - before_last_third >= bytes / 10.0;
+        let is_confirmed = troughs
+            .iter()
+            .any(|&(pause, size)| pause.kind == GcKind::Major && size - first >= 0.6 * bytes);
+        (bytes >= SMALLEST_UNSAMPLED_LEAK && never_falls && is_still_growing).then_some(Self {
+            bytes,
+            is_confirmed,
+            lasts: last - troughs[troughs.len().saturating_sub(3)].1 >= bytes / 20.0,
+        })
+    }
 }

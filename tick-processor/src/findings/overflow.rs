@@ -2,11 +2,11 @@
 
 use super::context::Context;
 use super::costs::{self, Doing, Spot};
-use super::{Draft, heaviest, syntax};
+use super::flow::Flow;
+use super::{Draft, heaviest, magnitude};
 use crate::builtins::Work;
 use crate::profile::*;
 
-const SMALL_RANGE: f64 = i32::MAX as f64;
 /// A remainder is dear among integer operators too, so it must stand out.
 const LEAST_REMAINDER_SHARE: f64 = 0.2;
 const LEAST_KEY_SHARE: f64 = 0.03;
@@ -17,7 +17,7 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     for (function, spots) in context.costs.by_function() {
         if context.is_at_least(costs::weight(spots), LEAST_REMAINDER_SHARE) {
             drafts.extend(slow_remainder(context, function, spots));
-            drafts.extend(boxed_keys(context, spots));
+            drafts.extend(boxed_keys(context, function, spots));
         }
     }
 }
@@ -44,93 +44,32 @@ pub(super) fn deopt_evidence(context: &Context, deopt: &Deopt) -> String {
     )
 }
 
-/// The whole numbers in some code, spelled out or named, unless it also has fractions.
-fn integers(context: &Context, function: FunctionId, code: &str) -> Vec<f64> {
-    let script = context
-        .profile
-        .script_of(function)
-        .and_then(|script| script.source.as_deref())
-        .unwrap_or_default();
-    let named = syntax::words(code).filter_map(|word| syntax::constant(script, word));
-    let mut numbers: Vec<_> = syntax::numbers(code).chain(named).collect();
-    if code.replace(' ', "").contains("2**3") {
-        numbers.push(SMALL_RANGE + 1.0);
-    }
-    if numbers.iter().any(|number| number.fract() != 0.0) {
-        numbers.clear();
-    }
-    numbers
-}
-
-/// Whether the code itself shows integers beyond the small range.
-pub(super) fn has_large_integers(context: &Context, function: FunctionId, code: &str) -> bool {
-    code.replace(' ', "").contains(">>>0")
-        || code.contains("Date.now")
-        || integers(context, function, code)
-            .iter()
-            .any(|&number| number > SMALL_RANGE)
-}
-
-/// In `(h * 31 + x) % M`, `h` is as large as `M`, so the product's size can be read off.
-fn product_overflows(context: &Context, function: FunctionId, code: &str) -> bool {
-    let Some((dividend, divisor)) = code.rsplit_once('%') else {
-        return false;
-    };
-    let body = context.body(function);
-    // The product may have a line of its own.
-    let earlier = body
-        .iter()
-        .filter_map(|(_, line)| line.split_once('='))
-        .find(|(target, value)| {
-            let is_used = syntax::words(target)
-                .last()
-                .is_some_and(|name| syntax::has_word(dividend, name));
-            !dividend.contains('*')
-                && is_used
-                && value.contains('*')
-                && !value.contains(['&', '|', '%'])
-        });
-    let dividend = earlier.map_or(dividend, |(_, value)| value);
-    let largest = |code| {
-        integers(context, function, code)
-            .into_iter()
-            .reduce(f64::max)
-    };
-    let Some(modulus) = largest(divisor) else {
-        return false;
-    };
-    if syntax::numbers(dividend).any(|number| number.fract() != 0.0) {
-        return false;
-    }
-    let factor = match dividend.contains('*') {
-        true => largest(dividend).unwrap_or(modulus),
-        false => 1.0,
-    };
-    modulus * factor > SMALL_RANGE
-}
-
 /// The remainder of doubles takes many times as long as that of integers.
 fn slow_remainder(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
     let is_remainder = |spot: &&Spot| {
-        spot.doing != Doing::Library && context.code(spot.site).after().starts_with('%')
+        spot.doing != Doing::Library && context.code(spot.site).at_remainder().is_some()
     };
     let payers = costs::payers(spots.iter().filter(is_remainder));
     let (payer, cost) = heaviest(payers.iter().copied())?;
     if !context.is_at_least(cost, LEAST_REMAINDER_SHARE) {
         return None;
     }
-    let deopt = overflow_in(context, function).or_else(|| overflow_in_caller(context, function));
-    let code = context.code(payer);
+    let (code, flow) = (
+        context.code(payer).at_remainder()?,
+        Flow::new(context, function),
+    );
+    let (dividend, divisor) = code.operands();
+    let mut earlier = context.deopts_in(function).iter().copied();
+    let deopt = earlier
+        .find(|deopt| is_overflow(deopt) && deopt.site <= payer)
+        .or_else(|| overflow_in_caller(context, function))
+        .filter(|_| magnitude::of(&flow, dividend) != magnitude::Magnitude::Fraction);
     let (cause, evidence) = match deopt {
         Some(deopt) => (deopt.site, deopt_evidence(context, deopt)),
-        None if product_overflows(context, function, code.statement())
-            || has_large_integers(context, function, code.statement()) =>
-        {
-            (
-                payer,
-                "By the constants in this function, the left side of `%` passes 2³¹.".to_owned(),
-            )
-        }
+        None if magnitude::dividend_overflows(&flow, dividend, divisor) => (
+            payer,
+            "By the constants that reach it, the left side of `%` passes 2³¹.".to_owned(),
+        ),
         None => return None,
     };
     let summary = format!(
@@ -160,10 +99,22 @@ fn overflow_in_caller<'a>(context: &Context<'a>, function: FunctionId) -> Option
 }
 
 /// A `Map` or `Set` hashes a small integer in line, but calls the runtime for any other number.
-fn boxed_keys(context: &Context, spots: &[Spot]) -> Option<Draft> {
-    let hashing = spots
-        .iter()
-        .filter(|spot| spot.doing == Doing::Helper(Work::NumberKey));
+fn boxed_keys(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
+    let flow = Flow::new(context, function);
+    // Without the runtime's symbols, it takes the source to say why a lookup went there.
+    let has_large_key = |spot: &Spot| {
+        let code = context.code(spot.site);
+        let methods = ["get(", "set(", "has(", "add("];
+        methods
+            .iter()
+            .any(|method| code.after().starts_with(method))
+            && magnitude::of(&flow, code.argument()).exceeds_small_range()
+    };
+    let hashing = spots.iter().filter(|spot| match spot.doing {
+        Doing::Helper(Work::NumberKey) => true,
+        Doing::Helper(Work::Unnamed) => has_large_key(spot),
+        _ => false,
+    });
     let (site, _) = heaviest(costs::payers(hashing))
         .filter(|&(_, cost)| context.is_at_least(cost, LEAST_KEY_SHARE))?;
     let summary = format!(

@@ -68,6 +68,8 @@ fn slow_start(context: &Context) -> Option<Draft> {
     let caches = || modules.iter().filter_map(|module| module.cache.as_ref());
     let fix = if caches().any(|cache| *cache != CacheOutcome::Consumed) {
         "This run filled the code cache, so the next will be faster. To skip running the modules too, start from a snapshot (`--build-snapshot`)."
+    } else if request.is_none() && !profile.is_own(cause.function) {
+        "Keep a code cache: set `NODE_COMPILE_CACHE` to a folder, in Node 22 and later."
     } else {
         "Load a module with `require` or `import()` where it is first needed. Keep a code cache (`module.enableCompileCache()` or `NODE_COMPILE_CACHE` in Node 22 and later), or start from a snapshot (`--build-snapshot`)."
     };
@@ -93,9 +95,9 @@ fn requester(context: &Context, scripts: &[ScriptId], name: &str) -> Option<Site
     let profile = context.profile;
     let is_outside = |function: FunctionId| {
         profile.is_own(function)
-            && profile.functions[function]
-                .script
-                .is_some_and(|script| !scripts.contains(&script))
+            && profile.functions[function].script.is_some_and(|script| {
+                !scripts.contains(&script) && !profile.scripts[script].is_generated()
+            })
     };
     // Source is compiled before any of it runs, so the sample shows only the line that asked.
     let loads = profile.samples.iter().filter(|sample| {
@@ -137,5 +139,5 @@ fn requester(context: &Context, scripts: &[ScriptId], name: &str) -> Option<Site
     let asker = heaviest(askers).map(|(site, _)| site);
     // An `import` is compiled before its importer runs, so only a `require` is on the stack.
     let requires = |site: &Site| context.code(*site).statement().contains("require");
-    asker.filter(requires).or_else(by_text).or(asker)
+    asker.filter(requires).or_else(by_text)
 }

@@ -10,22 +10,17 @@ const REACH: usize = 100;
 /// How much of a function is read, in bytes.
 const LONGEST_BODY: usize = 1 << 15;
 
-/// Methods that return a new array, object, string or function.
-const ALLOCATING_METHODS: [&str; 30] = [
-    "map",
-    "filter",
-    "slice",
+/// Methods that do little but make a new array or object.
+const COPYING_METHODS: [&str; 11] = [
+    "map", "filter", "slice", "concat", "flat", "flatMap", "from", "entries", "keys", "values",
+    "assign",
+];
+
+/// Other methods that return a new array, object, string or function.
+const ALLOCATING_METHODS: [&str; 19] = [
     "splice",
-    "concat",
     "split",
     "join",
-    "flat",
-    "flatMap",
-    "from",
-    "entries",
-    "keys",
-    "values",
-    "assign",
     "create",
     "fromEntries",
     "parse",
@@ -42,18 +37,6 @@ const ALLOCATING_METHODS: [&str; 30] = [
     "match",
     "exec",
     "alloc",
-];
-
-/// Methods that store their argument.
-const KEEPING_METHODS: [&str; 8] = [
-    "push",
-    "unshift",
-    "set",
-    "add",
-    "on",
-    "addListener",
-    "addEventListener",
-    "subscribe",
 ];
 
 /// The code on a line, in two at a site, without the contents of strings and comments.
@@ -85,6 +68,69 @@ impl Snippet {
             .find(';')
             .map_or(self.text.len(), |at| self.at + at);
         &self.text[start..end]
+    }
+
+    /// The same code at the `%` that stands at the site. A source map has no entry for an operator,
+    /// and gives the operand before it.
+    pub(super) fn at_remainder(mut self) -> Option<Self> {
+        let is_operand = |c: char| is_identifier_part(c) || " )]".contains(c);
+        self.at += self.after().find(|c| !is_operand(c))?;
+        self.after().starts_with('%').then_some(self)
+    }
+
+    /// The two sides of the multiplicative operator at the site.
+    pub(super) fn operands(&self) -> (&str, &str) {
+        let is_operand = |c: char| is_identifier_part(c) || ". ()[]".contains(c);
+        let before = &self.text[..self.at];
+        let mut depth = 0;
+        let start = before.rfind(|c| {
+            depth += i32::from(")]".contains(c)) - i32::from("([".contains(c));
+            depth < 0 || (depth == 0 && !is_operand(c) && c != '*')
+        });
+        let left = &before[start.map_or(0, |at| before.ceil_char_boundary(at + 1))..];
+        let after = self.after().trim_start_matches(['*', '/', '%', '=']);
+        let mut depth = 0;
+        let end = after.find(|c| {
+            depth += i32::from("([".contains(c)) - i32::from(")]".contains(c));
+            depth < 0 || (depth == 0 && !is_operand(c))
+        });
+        (
+            left.trim_start().trim_start_matches("return "),
+            &after[..end.unwrap_or(after.len())],
+        )
+    }
+
+    /// What the assignment at the site stores.
+    pub(super) fn stored(&self) -> &str {
+        let statement = self.after().split(';').next().unwrap_or_default();
+        match statement.split_once('=') {
+            // The operator of `+=` is part of the calculation.
+            Some((target, _)) if target.ends_with(['+', '-', '*', '/']) => {
+                &statement[target.len() - 1..]
+            }
+            Some((_, value)) => value,
+            None => statement,
+        }
+    }
+
+    /// The first argument of the method that is called at the site.
+    pub(super) fn argument(&self) -> &str {
+        let list = self.after().split_once('(').unwrap_or_default().1;
+        first_expression(list)
+    }
+
+    /// Whether the site itself makes an object, an array or a copy.
+    pub(super) fn constructs(&self) -> bool {
+        let before = self.text[..self.at].trim_end();
+        let after = self.after();
+        let is_copying_call =
+            self.is_call() && COPYING_METHODS.contains(&leading_identifier(after));
+        before.ends_with("...")
+            || after.starts_with("...")
+            || after.starts_with("new ")
+            || is_copying_call
+            || (opens_value(before) && after.starts_with(['[', '{']))
+            || (before.ends_with("=>") && (after.starts_with('[') || after.starts_with("({")))
     }
 
     /// Whether the site is the name of a method being called.
@@ -130,7 +176,7 @@ fn skip_balanced(
 }
 
 /// Replaces comments and the insides of strings with as many bytes of space.
-fn blank(text: &str) -> String {
+pub(super) fn blank(text: &str) -> String {
     let mut code = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(start) = rest.find(['"', '\'', '`', '/']) {
@@ -212,8 +258,57 @@ pub(super) fn has_word(code: &str, word: &str) -> bool {
     words(code).any(|found| found == word)
 }
 
+/// The offsets at which `word` stands as a whole word.
+pub(super) fn occurrences<'a>(code: &'a str, word: &'a str) -> impl Iterator<Item = usize> {
+    let starts = code.match_indices(word).map(|(at, _)| at);
+    starts.filter(move |&at| {
+        !word.is_empty()
+            && !code[..at].ends_with(is_identifier_part)
+            && !code[at + word.len()..].starts_with(is_identifier_part)
+    })
+}
+
+/// Whether `word (` stands in the code, other than as a method.
+pub(super) fn has_construct(code: &str, word: &str) -> bool {
+    occurrences(code, word).any(|at| {
+        !code[..at].ends_with('.') && code[at + word.len()..].trim_start().starts_with('(')
+    })
+}
+
+/// Whether the code has a variable of this name of its own.
+pub(super) fn declares(code: &str, name: &str) -> bool {
+    occurrences(code, name).any(|at| {
+        let statement = code[..at]
+            .rsplit([';', '\n', '('])
+            .next()
+            .unwrap_or_default()
+            .trim();
+        let keyword = leading_identifier(statement);
+        matches!(keyword, "const" | "let" | "var")
+            && (statement == keyword || statement.ends_with(','))
+    })
+}
+
+/// The expression that `text` begins with.
+pub(super) fn first_expression(text: &str) -> &str {
+    let mut depth = 0;
+    let end = text.find(|c| {
+        depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
+        depth < 0 || (depth == 0 && ",;\n".contains(c))
+    });
+    &text[..end.unwrap_or(text.len())]
+}
+
+/// The name, with any dots in it, that `text` ends with.
+pub(super) fn last_path(text: &str) -> &str {
+    let mut parts = text
+        .trim_end()
+        .rsplit(|c| !is_identifier_part(c) && c != '.');
+    parts.next().unwrap_or_default().trim_start_matches('.')
+}
+
 /// Each method call: the text up to its dot, and its name.
-fn calls(code: &str) -> impl Iterator<Item = (&str, &str)> {
+pub(super) fn calls(code: &str) -> impl Iterator<Item = (&str, &str)> {
     code.match_indices('.').filter_map(|(dot, _)| {
         let name = leading_identifier(&code[dot + 1..]);
         code[dot + 1 + name.len()..]
@@ -222,15 +317,21 @@ fn calls(code: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
+/// Whether a bracket after this code is a literal, and not a block or an index.
+fn opens_value(before: &str) -> bool {
+    before.ends_with(['=', '(', ',', ':', '[', '?']) || before.ends_with("return")
+}
+
 /// What the code makes, if it plainly makes something.
 pub(super) fn allocation(code: &str) -> Option<&'static str> {
     let has_literal = |bracket: char| {
         code.match_indices(bracket).any(|(at, _)| {
             let before = code[..at].trim_end();
-            before.ends_with(['=', '(', ',', ':', '[', '?']) || before.ends_with("return")
+            opens_value(before)
         })
     };
-    let has_method = calls(code).any(|call| ALLOCATING_METHODS.contains(&call.1));
+    let has_method = calls(code)
+        .any(|(_, name)| COPYING_METHODS.contains(&name) || ALLOCATING_METHODS.contains(&name));
     let joins_strings = code.contains('`') || (code.contains('+') && code.contains(['"', '\'']));
     [
         (code.contains("..."), "copies"),
@@ -250,20 +351,15 @@ pub(super) fn allocation(code: &str) -> Option<&'static str> {
     .find_map(|(found, what)| found.then_some(what))
 }
 
-/// The collection that the code adds to, such as `this.history`.
-pub(super) fn keeper(code: &str) -> Option<&str> {
-    let (before, _) = calls(code).find(|call| KEEPING_METHODS.contains(&call.1))?;
-    before
-        .rsplit(|c| !is_identifier_part(c) && c != '.')
-        .next()
-        .filter(|name| !name.is_empty())
-}
-
 /// Whether the code works out a number.
 pub(super) fn calculates(code: &str) -> bool {
     let code = code.replace("++", "").replace("--", "");
     (code.contains(['+', '-', '*', '/']) || code.contains(">>>") || code.contains("Math."))
         && !code.contains(['"', '\'', '`'])
+}
+
+pub(super) fn has_bigint(code: &str) -> bool {
+    words(code).any(|word| word == "BigInt" || word.strip_suffix('n').and_then(number).is_some())
 }
 
 /// Whether the code spells out a value that is not a number.
@@ -272,24 +368,7 @@ pub(super) fn has_non_number(code: &str) -> bool {
         || words(code).any(|word| matches!(word, "null" | "undefined" | "true" | "false"))
 }
 
-/// Whether the code spells out such a value as an element.
-pub(super) fn puts_non_number_in_array(code: &str) -> bool {
-    let code = code.replace(' ', "");
-    ["]=", ".fill(", ".push(", "=["]
-        .iter()
-        .flat_map(|store| code.split(store).skip(1))
-        .any(|rest| {
-            !rest.starts_with('=')
-                && has_non_number(rest.split([';', ']', '{']).next().unwrap_or_default())
-        })
-}
-
-/// The numbers that the code spells out.
-pub(super) fn numbers(code: &str) -> impl Iterator<Item = f64> {
-    code.split(|c| !is_identifier_part(c) && c != '.')
-        .filter_map(number)
-}
-
+/// The value of a numeric literal.
 pub(super) fn number(word: &str) -> Option<f64> {
     let digits = word
         .starts_with(|c: char| c.is_ascii_digit())
@@ -297,19 +376,6 @@ pub(super) fn number(word: &str) -> Option<f64> {
     match digits.strip_prefix("0x") {
         Some(hex) => u64::from_str_radix(hex, 16).ok().map(|value| value as f64),
         None => digits.parse().ok(),
-    }
-}
-
-/// The value of a constant that a script declares as `NAME = 123` or `NAME = 2 ** 32`.
-pub(super) fn constant(script: &str, name: &str) -> Option<f64> {
-    let declaration = format!("const {name} = ");
-    let rest = &script[script.find(&declaration)? + declaration.len()..];
-    let value = rest[..rest.find([';', ',', '\n'])?].trim();
-    match value.split_once("**") {
-        Some((base, power)) => Some(numbers(base).next()?.powf(numbers(power).next()?)),
-        None => numbers(value)
-            .next()
-            .filter(|_| value.starts_with(|c: char| c.is_ascii_digit())),
     }
 }
 

@@ -12,12 +12,16 @@ const LEAST_SHARE: f64 = 0.1;
 const LARGEST_OPTIMIZED_BYTECODE: u32 = 60 * 1024;
 /// With no reason on record, a function must have run this long for its tier not to be chance.
 const LONGEST_WARM_UP: f64 = 300e6;
+const MANY_GENERATED_SCRIPTS: usize = 1000;
 
 pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     for (function, spots) in context.costs.by_function() {
+        // Generated functions are often many and small, and are judged together after merging.
+        if costs::weight(spots) >= context.costs.program / 100.0 {
+            drafts.extend(dynamic_scope(context, function, spots));
+        }
         if context.is_at_least(costs::weight(spots), LEAST_SHARE) {
             let found = [
-                dynamic_scope(context, function, spots),
                 refused(context, function, spots),
                 compiled_anew(context, spots),
             ];
@@ -88,28 +92,41 @@ fn refused(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Dr
 }
 
 fn dynamic_scope(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
-    let lookups = spots
-        .iter()
-        .filter(|spot| spot.doing == Doing::Helper(Work::DynamicScope));
+    let is_suspect = |spot: &&Spot| {
+        matches!(
+            spot.doing,
+            Doing::Helper(Work::DynamicScope | Work::Unnamed)
+        )
+    };
+    spots.iter().find(is_suspect)?;
+    let found = context.body(function).into_iter().find_map(|(site, code)| {
+        let mut words = ["with", "eval"].into_iter();
+        Some((site, words.find(|word| syntax::has_construct(&code, word))?))
+    });
+    let lookups = spots.iter().filter(|spot| match spot.doing {
+        Doing::Helper(Work::DynamicScope) => true,
+        Doing::Helper(Work::Unnamed) => matches!(found, Some((_, "with"))),
+        _ => false,
+    });
     let (payer, _) = heaviest(costs::payers(lookups.clone()))?;
     // The lookup's own helpers, which have general names, are at the same places.
     let is_lookup = |spot: &&Spot| {
         matches!(spot.doing, Doing::Helper(_))
             && lookups.clone().any(|lookup| lookup.site == spot.site)
     };
-    let found = context.body(function).into_iter().find_map(|(site, code)| {
-        ["with", "eval"]
-            .into_iter()
-            .find(|word| syntax::has_word(&code, word))
-            .map(|word| (site, word))
-    });
-    let (cause, construct) = found
-        .map_or((payer, "`with` or `eval`".to_owned()), |(site, word)| {
-            (site, format!("`{word}`"))
-        });
+    let (cause, construct) = match found {
+        Some((site, word)) => (
+            generator_of(context, site, word).unwrap_or(site),
+            format!("`{word}`"),
+        ),
+        None => (payer, "`with` or `eval`".to_owned()),
+    };
+    let subject = match cause.function == function {
+        true => context.name(cause),
+        false => format!("the code that {} generates", context.name(cause)),
+    };
     let summary = format!(
-        "{} cannot be optimised well, because {construct} makes it look up variables by name as it runs.",
-        context.name(cause)
+        "{subject} cannot be optimised well, because {construct} makes it look up variables by name as it runs."
     );
     let fix = "Name the object at each use instead of using `with`, and move `eval` out of the function or replace it with `new Function`.";
     let mut draft = Draft::new(FindingKind::NeverOptimized, cause, summary, fix);
@@ -118,6 +135,20 @@ fn dynamic_scope(context: &Context, function: FunctionId, spots: &[Spot]) -> Opt
         .push("The samples are in the engine's search of the scope chain.".to_owned());
     draft.payers = costs::payers(spots.iter().filter(is_lookup));
     Some(draft)
+}
+
+/// For a construct in generated code, the line of the user's that has it in a string.
+fn generator_of(context: &Context, site: Site, word: &str) -> Option<Site> {
+    let profile = context.profile;
+    if !profile.script_of(site.function)?.is_generated() {
+        return None;
+    }
+    let mut lines = context.own_lines().into_iter().map(|line| line.0);
+    lines.find(|&line| {
+        let script = profile.script_of(line.function);
+        script.is_some_and(|script| !script.is_generated())
+            && syntax::has_construct(context.text_of_line(line), word)
+    })
 }
 
 fn compiled_anew(context: &Context, spots: &[Spot]) -> Option<Draft> {
@@ -131,7 +162,15 @@ fn compiled_anew(context: &Context, spots: &[Spot]) -> Option<Draft> {
     };
     let payers = costs::payers(spots.iter().filter(compiles));
     let (site, cost) = heaviest(payers.iter().copied())?;
-    if context.profile.nanos(cost)? < LONGEST_WARM_UP / 2.0 {
+    // One large function can take as long to compile as many small ones.
+    let generated = context
+        .profile
+        .scripts
+        .values()
+        .filter(|script| script.is_generated());
+    if generated.count() < MANY_GENERATED_SCRIPTS
+        && context.profile.nanos(cost)? < LONGEST_WARM_UP / 2.0
+    {
         return None;
     }
     let summary = format!(

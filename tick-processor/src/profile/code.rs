@@ -30,6 +30,13 @@ pub struct Script {
 }
 
 impl Script {
+    /// The path of code from `eval` or `new Function`.
+    pub const GENERATED: &str = "(eval)";
+
+    pub fn is_generated(&self) -> bool {
+        self.path.starts_with(Self::GENERATED)
+    }
+
     /// A script without source, whose origin follows from its path.
     pub fn new(path: &str) -> Self {
         let is_runtime = [

@@ -106,6 +106,8 @@ impl IcSite {
             Access::Call => "many callees",
             _ if self.is_keyed() && !self.is_indexed() => "many keys",
             Access::KeyedLoad => "absent index",
+            // V8 does not log every shape that a cache has met.
+            Access::Load | Access::Store if self.slow_reason.is_none() => "many shapes",
             _ => "a slow case",
         };
         cause.to_owned()

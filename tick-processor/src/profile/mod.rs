@@ -94,6 +94,8 @@ pub struct Meta {
     pub duration: Option<Nanos>,
     /// Events that were dropped before they were recorded.
     pub lost: u64,
+    /// Samples of the profiler's own work. An unprofiled run does not have it, so no total does.
+    pub overhead: Weight,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -196,12 +198,12 @@ impl Profile {
         }
     }
 
-    /// A short location such as `cart.js:31`.
+    /// A short location such as `cart.js:31` or `lodash/fp.js:2`.
     pub fn location(&self, site: Site) -> Option<String> {
-        let file = self.script_of(site.function)?.file_name();
+        let file = self.script_of(site.function)?.short_path();
         Some(match site.line {
             Some(line) => format!("{file}:{line}"),
-            None => file.to_owned(),
+            None => file,
         })
     }
 

@@ -2,11 +2,13 @@
 
 use std::io::{self, Write};
 
+use rustc_hash::FxHashSet;
+
 use super::markdown::Markdown;
 use super::markup::{Markup, Plain, Role};
 use super::table::Column::*;
 use crate::Selection;
-use crate::aggregate::FunctionRow;
+use crate::aggregate::{FunctionRow, Owner};
 use crate::profile::*;
 use crate::text::{bytes, count, duration, weight};
 
@@ -15,6 +17,9 @@ const OTHER_ROWS: usize = 10;
 const SUMMARY_FUNCTIONS: usize = 5;
 const SUMMARY_FINDINGS: usize = 3;
 const COMMENT_FINDINGS: usize = 10;
+/// A regular expression is named by its text, which can fill many lines.
+const LONGEST_NAME: usize = 80;
+const FEWEST_HELPER_SAMPLES: Weight = 5.0;
 
 /// Writes the findings, and the top of each table.
 pub fn text(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
@@ -38,6 +43,7 @@ pub(crate) fn whole(profile: &Profile, findings: usize, out: impl Markup) -> io:
         report.out.flame_graph()?;
         report.time_split()?;
         report.threads()?;
+        report.packages()?;
         report.functions(FUNCTION_ROWS)?;
     }
     report.deopts()?;
@@ -60,6 +66,17 @@ pub fn summary(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
         report.functions(SUMMARY_FUNCTIONS)?;
     }
     Ok(())
+}
+
+/// A C++ name without V8's namespace and the template's arguments.
+fn short_symbol(name: &str) -> String {
+    let mut depth = 0;
+    let outside = name.chars().filter(|&c| {
+        let was_inside = depth > 0;
+        depth += i32::from(c == '<') - i32::from(c == '>' && was_inside);
+        depth == 0 && !was_inside
+    });
+    outside.collect::<String>().replace("v8::internal::", "")
 }
 
 struct Report<'a, M> {
@@ -86,7 +103,11 @@ impl<M: Markup> Report<'_, M> {
     }
 
     fn name(&self, function: FunctionId) -> String {
-        self.profile.functions[function].name.to_string()
+        let name = &self.profile.functions[function].name;
+        match name.char_indices().nth(LONGEST_NAME) {
+            Some((end, _)) => format!("{}…", &name[..end]),
+            None => name.to_string(),
+        }
     }
 
     fn place(&self, site: Site) -> String {
@@ -115,6 +136,13 @@ impl<M: Markup> Report<'_, M> {
         );
         if self.profile.threads.len() > 1 {
             facts.push(format!("{} threads", self.profile.threads.len()));
+        }
+        if let Some(time) = self
+            .profile
+            .nanos(meta.overhead)
+            .filter(|_| meta.overhead > total / 20.0)
+        {
+            facts.push(format!("{} in the profiler, not counted", duration(time)));
         }
         if meta.lost > 0 {
             facts.push(format!("{} lost", count(meta.lost, "event", "events")));
@@ -208,6 +236,30 @@ impl<M: Markup> Report<'_, M> {
         self.out.table([Right("share"), Left("thread")], rows)
     }
 
+    fn packages(&mut self) -> io::Result<()> {
+        let packages = self.selection.packages(self.profile);
+        if !packages
+            .iter()
+            .any(|row| matches!(row.0, Owner::Package(_)))
+        {
+            return Ok(());
+        }
+        self.top_heading("Packages", OTHER_ROWS, packages.len())?;
+        let rows = packages
+            .iter()
+            .take(OTHER_ROWS)
+            .map(|(owner, part)| [self.percent(*part), owner.label().to_owned()]);
+        let rows: Vec<_> = rows.collect();
+        self.out.table([Right("share"), Left("package")], rows)
+    }
+
+    /// The runtime's start-up has hundreds of deopts and slow caches, which nobody can change.
+    fn is_notable(&self, site: Site, cost: Weight) -> bool {
+        let script = self.profile.script_of(site.function);
+        script.is_none_or(|script| script.origin != Origin::Runtime)
+            || self.selection.percent(cost) >= 1.0
+    }
+
     fn functions(&mut self, limit: usize) -> io::Result<()> {
         let functions = self.selection.functions(self.profile);
         let shown: Vec<_> = functions
@@ -271,12 +323,12 @@ impl<M: Markup> Report<'_, M> {
         if let Some(helper) = row
             .helpers
             .first()
-            .filter(|helper| share(helper.weight) >= 20.0)
+            .filter(|helper| share(helper.weight) >= 20.0 && helper.weight >= FEWEST_HELPER_SAMPLES)
         {
             parts.push(format!(
                 "{:.0}% in {}",
                 share(helper.weight),
-                self.name(helper.function)
+                short_symbol(&self.profile.functions[helper.function].name)
             ));
         }
         if row.deopts > 0 {
@@ -286,9 +338,10 @@ impl<M: Markup> Report<'_, M> {
     }
 
     fn deopts(&mut self) -> io::Result<()> {
-        let Some(deopts) = self.selection.deopts(self.profile) else {
+        let Some(mut deopts) = self.selection.deopts(self.profile) else {
             return Ok(());
         };
+        deopts.retain(|row| self.is_notable(row.site, row.cost));
         self.top_heading("Deopts", OTHER_ROWS, deopts.len())?;
         if deopts.is_empty() {
             return self.out.paragraph(Role::Body, "None.");
@@ -323,9 +376,16 @@ impl<M: Markup> Report<'_, M> {
         else {
             return Ok(());
         };
+        // Each thread has its own cache at a site.
+        let mut sites = FxHashSet::default();
         let slow: Vec<_> = rows
             .iter()
-            .filter(|row| ics[row.index].state >= IcState::Polymorphic)
+            .filter(|row| {
+                let ic = &ics[row.index];
+                ic.state >= IcState::Polymorphic
+                    && self.is_notable(ic.site, row.cost)
+                    && sites.insert((ic.site, ic.access))
+            })
             .collect();
         self.top_heading("Polymorphic and megamorphic caches", OTHER_ROWS, slow.len())?;
         if slow.is_empty() {

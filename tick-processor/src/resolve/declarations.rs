@@ -66,7 +66,11 @@ impl Sources {
         url: &str,
         source: Option<String>,
     ) -> ScriptId {
-        let first = builder.script(if url.is_empty() { "(eval)" } else { url });
+        let first = builder.script(if url.is_empty() {
+            Script::GENERATED
+        } else {
+            url
+        });
         let Some(source) = source else { return first };
         let script = &mut builder.profile.scripts[first];
         match &script.source {

@@ -4,11 +4,14 @@
 //! finds the cache and then `main`. Such a tick gives itself away, because its place in `main` is
 //! one where other ticks show a call to JavaScript. Those ticks are witnesses: the nearest in time
 //! that could have called this builtin lends its frames, and they are marked as estimates.
+//!
+//! The same befalls a callback, a generator or a module that a library function or the event loop
+//! has called.
 
 use rustc_hash::FxHashMap;
 
 use super::locate::{LocationId, Locations, Role};
-use super::ticks::Walk;
+use super::ticks::{Call, Walk};
 use crate::builtins::{self, Work};
 use crate::profile::*;
 
@@ -20,7 +23,7 @@ const NO_EVIDENCE: u64 = 400;
 /// A tick in the function that `call` called.
 #[derive(Clone, Copy)]
 struct Witness {
-    call: LocationId,
+    call: Call,
     sample: u32,
     inside: LocationId,
     /// The builtin that the tick was in, if any.
@@ -31,9 +34,9 @@ struct Witness {
 #[derive(Clone, Copy)]
 struct Suspect {
     sample: u32,
-    /// The innermost place on its stack, and the stack up to there.
-    place: LocationId,
-    outer: StackId,
+    /// The end of its stack, and the whole of it.
+    call: Call,
+    outer: Option<StackId>,
     builtin: LocationId,
 }
 
@@ -51,29 +54,33 @@ impl Estimator {
         locations: &Locations,
         sample: usize,
         pc: LocationId,
-        outer: Option<StackId>,
+        (outer, call): (Option<StackId>, Call),
         walk: &Walk,
     ) {
         let sample = sample as u32;
         let role = locations.role(pc);
         let function = profile.frames[locations.innermost(pc)].function;
         let in_builtin = matches!(role, Role::Helper | Role::Library);
-        if let Some((call, inside)) = walk.caller.zip(walk.top) {
+        if let Some(inside) = walk.next.place {
             self.witnesses.push(Witness {
-                call,
+                call: walk.caller,
                 sample,
                 inside,
                 builtin: in_builtin.then_some(function),
             });
         }
-        if in_builtin
-            && let Some((place, outer)) = walk.top.zip(outer)
-            && profile.stacks[outer].frame == locations.innermost(place)
-            && !builtins::calls_javascript(&profile.functions[function].name)
-        {
+        let name = |location| {
+            &*profile.functions[profile.frames[locations.innermost(location)].function].name
+        };
+        let may_have_lost_caller = || match (call.place, call.through) {
+            (Some(_), None) => true,
+            (_, Some(through)) if builtins::only_resumes(name(through)) => true,
+            _ => builtins::serves_only_javascript(name(pc)),
+        };
+        if in_builtin && !builtins::calls_javascript(name(pc)) && may_have_lost_caller() {
             self.suspects.push(Suspect {
                 sample,
-                place,
+                call,
                 outer,
                 builtin: pc,
             });
@@ -81,22 +88,29 @@ impl Estimator {
     }
 
     pub(super) fn restore_callers(&self, builder: &mut ProfileBuilder, locations: &Locations) {
-        let mut lost: FxHashMap<LocationId, Vec<Suspect>> = FxHashMap::default();
-        for suspect in self
-            .suspects
-            .iter()
-            .filter(|suspect| locations.table[suspect.place].callee.is_some())
-        {
-            lost.entry(suspect.place).or_default().push(*suspect);
+        let known_callee = |call: Call| match call.through {
+            None => locations.table[call.place?].callee,
+            Some(_) => None,
+        };
+        let mut lost: FxHashMap<Call, Vec<Suspect>> = FxHashMap::default();
+        for suspect in &self.suspects {
+            let Call { place, through } = suspect.call;
+            if place.is_none() || through.is_some() || known_callee(suspect.call).is_some() {
+                lost.entry(suspect.call).or_default().push(*suspect);
+            }
         }
-        let mut witnesses: FxHashMap<LocationId, Vec<Witness>> = FxHashMap::default();
+        let mut witnesses: FxHashMap<Call, Vec<Witness>> = FxHashMap::default();
         for witness in self
             .witnesses
             .iter()
             .filter(|witness| lost.contains_key(&witness.call))
         {
+            let onward = Call {
+                place: Some(witness.inside),
+                through: None,
+            };
             // A tick that has lost a frame itself shows no place where a builtin is called.
-            if witness.builtin.is_none() || !lost.contains_key(&witness.inside) {
+            if witness.builtin.is_none() || !lost.contains_key(&onward) {
                 witnesses.entry(witness.call).or_default().push(*witness);
             }
         }
@@ -109,7 +123,7 @@ impl Estimator {
                     builder.profile.frames[locations.innermost(suspects[0].builtin)].function;
                 let lineup = Lineup::new(&builder.profile, locations, &caches, builtin, witnesses);
                 for suspect in suspects {
-                    let fallback = locations.table[call].callee.map(|inside| (inside, None));
+                    let fallback = known_callee(call).map(|inside| (inside, None));
                     if let Some((inside, site)) = lineup.nearest(suspect.sample).or(fallback) {
                         insert_caller(builder, locations, suspect, inside, site);
                     }
@@ -143,12 +157,14 @@ fn insert_caller(
             }
         }
         let frame = builder.frame(frame);
-        stack = builder.stack(Some(stack), frame);
+        stack = Some(builder.stack(stack, frame));
     }
     if !is_helper {
-        stack = builder.stack(Some(stack), builtin);
+        stack = Some(builder.stack(stack, builtin));
     }
-    builder.profile.samples[suspect.sample as usize].stack = stack;
+    if let Some(stack) = stack {
+        builder.profile.samples[suspect.sample as usize].stack = stack;
+    }
 }
 
 /// For each function, its inline caches that optimised code cannot do without a builtin.

@@ -237,14 +237,21 @@ impl Resolver<'_> {
     fn event_site(&mut self, site: events::Site) -> Option<Site> {
         let frame = self.frame_at(site.address.0)?;
         let trust_table = frame.line.is_some() && frame.tier.is_some_and(Tier::is_optimized);
-        Some(match site.at.filter(|_| !trust_table) {
-            Some(at) => Site {
-                function: frame.function,
-                line: Some(at.line),
-                column: Some(at.column),
+        // From code without a table, V8 states the start of the script.
+        let start = self.shared.builder.profile.functions[frame.function].line;
+        let is_plausible = |at: &events::LineColumn| {
+            Some(at.line) >= start && (frame.line.is_some() || (at.line, at.column) != (1, 1))
+        };
+        Some(
+            match site.at.filter(|at| !trust_table && is_plausible(at)) {
+                Some(at) => Site {
+                    function: frame.function,
+                    line: Some(at.line),
+                    column: Some(at.column),
+                },
+                None => frame.site(),
             },
-            None => frame.site(),
-        })
+        )
     }
 }
 

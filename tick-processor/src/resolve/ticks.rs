@@ -6,7 +6,6 @@ use super::Resolver;
 use super::locate::{LocationId, Role};
 use crate::profile::*;
 
-const PROFILER: &str = "(profiler)";
 const IDLE: &str = "(idle)";
 const WAITING: &str = "(waiting)";
 
@@ -14,15 +13,29 @@ const WAITING: &str = "(waiting)";
 #[derive(Default)]
 pub(super) struct Walk {
     pub(super) stack: Option<StackId>,
-    /// The last two locations in the program's own code.
-    pub(super) top: Option<LocationId>,
-    pub(super) caller: Option<LocationId>,
+    /// What would have called a further function.
+    pub(super) next: Call,
+    /// What called the innermost of the program's functions.
+    pub(super) caller: Call,
+}
+
+/// A way into one of the program's functions.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Call {
+    /// The innermost location in the program's own code. The event loop has none.
+    pub(super) place: Option<LocationId>,
+    /// The library function in between, such as `Array.prototype.map`.
+    pub(super) through: Option<LocationId>,
 }
 
 impl Resolver<'_> {
     pub(super) fn tick(&mut self, tick: &Tick) {
         let on_cpu = tick.state.is_on_cpu();
         self.thread.clock.tick(self.time, on_cpu);
+        if tick.state == VmState::Logging {
+            self.profile().meta.overhead += 1.0;
+            return;
+        }
         let pc = tick.frames.first().and_then(|pc| self.locate(pc.0));
         let mut walk = self.walk_callers(tick.frames.get(1..).unwrap_or_default(), tick.truncated);
         let has_caller = self.add_unframed_caller(&mut walk, pc, tick);
@@ -142,7 +155,7 @@ impl Resolver<'_> {
         };
         let role = self.shared.locations.role(pc);
         let index = self.shared.builder.profile.samples.len();
-        let outer = walk.stack;
+        let (outer, call) = (walk.stack, walk.next);
         let stack = match role {
             Role::Program | Role::Library | Role::Callback => self.push(walk, pc),
             Role::Native if self.thread.recorded.native_stacks => self.push(walk, pc),
@@ -159,7 +172,7 @@ impl Resolver<'_> {
                 &shared.locations,
                 index,
                 pc,
-                outer,
+                (outer, call),
                 walk,
             );
         }
@@ -206,10 +219,16 @@ impl Resolver<'_> {
         }
         walk.stack = Some(stack);
         if shared.locations.role(location) == Role::Program {
-            walk.caller = walk.top.replace(location);
-            if let Some(caller) = walk.caller {
+            let next = Call {
+                place: Some(location),
+                through: None,
+            };
+            walk.caller = std::mem::replace(&mut walk.next, next);
+            if let (Some(caller), None) = (walk.caller.place, walk.caller.through) {
                 shared.locations.table[caller].callee = Some(location);
             }
+        } else {
+            walk.next.through = Some(location);
         }
         stack
     }
@@ -225,12 +244,11 @@ impl Resolver<'_> {
 /// The row of a state in which the program's code is not what runs.
 fn activity(state: VmState) -> Option<(&'static str, FunctionKind)> {
     match state {
-        VmState::JavaScript | VmState::Other | VmState::External => None,
+        VmState::JavaScript | VmState::Other | VmState::External | VmState::Logging => None,
         VmState::Gc => Some((Function::GARBAGE_COLLECTOR, FunctionKind::GarbageCollector)),
         VmState::Parser | VmState::BytecodeCompiler | VmState::Compiler => {
             Some((Function::COMPILE, FunctionKind::Compile))
         }
-        VmState::Logging => Some((PROFILER, FunctionKind::Other)),
         VmState::Waiting => Some((WAITING, FunctionKind::Other)),
         VmState::Idle => Some((IDLE, FunctionKind::Other)),
     }

@@ -140,17 +140,22 @@ fn deopts_matter_only_by_the_time_that_they_cost() {
         let total = story.function("total");
         story.code(0x1000, total, Tier::Interpreted, &["a;"]);
         story.ticks(40, &[0x1001]);
-        for _ in 0..10 {
+        for round in 0..10 {
             story.code(0x2000, total, Tier::Optimized, &["a;"]);
             story.ticks(30, &[0x2001]);
-            story.deopt(0x2000, "a;", reason);
+            story.deopt(0x2000, "a;", &reason.replace('#', &round.to_string()));
             story.ticks(slow_ticks, &[0x1001]);
         }
         found(&story.end())
     };
     assert_eq!(run("wrong map", 20), ["deopt-loop main.js:8 200"]);
     // After a change of type, the line's optimised code is slower too.
-    assert_eq!(run("not a Smi", 20), ["deopt-loop main.js:8 470"]);
+    assert_eq!(
+        run("not a Smi: got type #", 20),
+        ["deopt-loop main.js:8 470"]
+    );
+    // A line that fails the same way each time has the same code each time.
+    assert_eq!(run("not a Smi", 20), ["deopt-loop main.js:8 200"]);
     assert!(run("wrong map", 1).is_empty());
     assert!(run("exit from OSR'd inner loop", 20).is_empty());
 }
@@ -239,4 +244,48 @@ fn a_diff_follows_moved_lines_and_tells_change_from_noise() {
     assert!(!diff.grew_over(0.0));
     let reversed = Diff::new(&after, &before).unwrap();
     assert!(reversed.grew_over(42.0) && !reversed.grew_over(43.0));
+}
+
+#[test]
+fn without_sampled_allocations_a_leak_is_growth_that_lasts_to_the_end() {
+    let source = "\
+function describe(id) {
+  return { id };
+}
+function handle(id) {
+  trail.push(describe(id));
+}
+function busy() {
+  spin;
+}";
+    let run = |growing_steps: u64| {
+        let mut story = Story::new(source);
+        story.optimized(MAKE - 1, "describe", &["{ id }"]);
+        story.optimized(TAG - 1, "handle", &["push"]);
+        story.optimized(BUSY - 1, "busy", &["spin"]);
+        for step in 0..20 {
+            story.ticks(10, &[BUSY]);
+            if step < growing_steps {
+                story.ticks(3, &[MAKE, TAG]);
+                story.tell(Event::Collection(Collection {
+                    kind: CollectionKind::Minor,
+                    duration: std::time::Duration::ZERO,
+                    used_before: None,
+                    used_after: Some(step * 10_000_000),
+                }));
+            }
+        }
+        story.end()
+    };
+    let leaking = run(20);
+    assert_eq!(found(&leaking), ["leak main.js:2 0"]);
+    let message = &leaking.findings.unwrap()[0].message;
+    assert!(
+        message.ends_with("`trail`, which `handle` (main.js:5) adds to."),
+        "{message}"
+    );
+    assert!(
+        found(&run(10)).is_empty(),
+        "a table that is built and then used"
+    );
 }

@@ -165,12 +165,27 @@ fn the_caller_that_a_frameless_builtin_hides_is_a_marked_estimate() {
 }
 
 #[test]
+fn a_hidden_caller_is_also_restored_under_the_library_and_the_event_loop() {
+    for callers in [&[0x9001, 0x1001][..], &[]] {
+        let mut story = Story::new(SOURCE);
+        story.optimized(0x1000, "main", &["outer(1)"]);
+        story.optimized(0x2000, "outer", &["inner(x) +"]);
+        story.builtin(0x8000, "LoadIC_Megamorphic");
+        story.builtin(0x9000, "ArrayMap");
+        story.ticks(1, &[&[0x2001], callers].concat());
+        story.ticks(9, &[&[0x8001], callers].concat());
+        assert_eq!(samples(&story.end(), "outer").0, 10.0);
+    }
+}
+
+#[test]
 fn waiting_is_not_cpu_time_and_the_engines_work_has_rows() {
     let mut story = Story::new(SOURCE);
     story.optimized(0x1000, "main", &[]);
     for (state, number) in [
         (VmState::Waiting, 50),
         (VmState::Idle, 20),
+        (VmState::Logging, 7),
         (VmState::Gc, 3),
         (VmState::Parser, 2),
     ] {
@@ -181,6 +196,7 @@ fn waiting_is_not_cpu_time_and_the_engines_work_has_rows() {
     assert_eq!(samples(&profile, "(compile)").0, 2.0);
     assert_eq!(json(&profile)["samples"], 5);
     assert_eq!(json(&profile)["waiting"], 70);
+    assert_eq!(json(&profile)["overhead"], 7);
 }
 
 #[test]
@@ -261,7 +277,7 @@ proptest! {
         for (state, frames) in ticks {
             let frames: Vec<_> = frames.iter().map(|frame| frame * 0x1000 + 1).collect();
             story.ticks_in(VmState::ALL[state], 1, &frames);
-            on_cpu += f64::from(VmState::ALL[state].is_on_cpu());
+            on_cpu += f64::from(VmState::ALL[state].is_on_cpu() && VmState::ALL[state] != VmState::Logging);
         }
         let profile = story.end();
         let selection = Selection::all(&profile);

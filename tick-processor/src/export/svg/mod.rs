@@ -20,6 +20,8 @@ use lines::{Graph, Lines};
 const STYLE: &str = "#frames > g:not(:hover) > rect { stroke: #fff; stroke-width: 0.5; } \
                      #search { opacity: 1; }";
 
+const ROWS_ON_A_SCREEN: usize = 50;
+
 /// Writes a flame graph coloured by tier, and by kind where a frame has none.
 pub fn write(profile: &Profile, title: &str, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(by_tier(profile, title, Direction::Straight)?.as_bytes())
@@ -74,7 +76,16 @@ fn draw(lines: &Lines, title: &str, legend: &[Shade], direction: Direction) -> i
     options.name_type = String::new();
     options.bgcolors = Some(BackgroundColor::Flat(Color::new(255, 255, 255)));
     options.text_truncate_direction = TextTruncateDirection::Right;
-    options.direction = direction;
+    // A browser starts at the top, where a tall graph has nothing but the tips of its towers.
+    let rows = lines
+        .text
+        .lines()
+        .map(|line| line.matches(';').count())
+        .max();
+    options.direction = match rows > Some(ROWS_ON_A_SCREEN) {
+        true => Direction::Inverted,
+        false => direction,
+    };
     options.palette_map = Some(&mut palette);
     // The lines are pruned and in order already. A chart keeps their order, but in reverse.
     options.min_width = 0.0;

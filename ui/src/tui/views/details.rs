@@ -340,10 +340,7 @@ pub(super) fn line<'a>(app: &'a App, listing: &Listing, number: u32, width: u16)
         let sites = profile.ics.as_deref().unwrap_or_default();
         rows.extend(margin.ics.iter().take(MOST_ROWS).map(|&index| {
             let ic = &sites[index];
-            let facts: Vec<_> = [ic.met()]
-                .into_iter()
-                .chain(oddities(ic))
-                .collect();
+            let facts: Vec<_> = [ic.met()].into_iter().chain(oddities(ic)).collect();
             let text = format!(" {}  {}", ics::access(ic), facts.join(", "));
             Row::plain(vec![
                 span(ic.state.label(), theme::ic_state(ic.state)),

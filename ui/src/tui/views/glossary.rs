@@ -5,10 +5,6 @@ use tickscope_tick_processor::profile::{DeoptKind, Function, FunctionKind};
 /// V8 starts a dozen reasons with these words, which would fill the column on their own.
 const NO_FEEDBACK: &str = "Insufficient type feedback for ";
 
-pub(super) fn is_profiler(function: &Function) -> bool {
-    function.kind == FunctionKind::Other && &*function.name == "(profiler)"
-}
-
 /// What a row stands for, if it is no JavaScript function.
 pub(super) fn row_meaning(function: &Function) -> Option<&'static str> {
     Some(match (function.kind, &*function.name) {
@@ -25,7 +21,6 @@ pub(super) fn row_meaning(function: &Function) -> Option<&'static str> {
         (FunctionKind::Unresolved, _) => "Samples at addresses where no known code was.",
         (_, Function::PROGRAM) => "The runtime at work, with no JavaScript on the stack.",
         (_, Function::CUT_STACK) => "Stands for the outer frames of stacks too deep to record.",
-        _ if is_profiler(function) => "The cost of recording. An unprofiled run does not have it.",
         (FunctionKind::Other, _) => "The profile says nothing of it but its name.",
     })
 }

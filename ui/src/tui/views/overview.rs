@@ -5,7 +5,6 @@ use std::ops::Range;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
-use tickscope_tick_processor::aggregate::FunctionRow;
 use tickscope_tick_processor::profile::{Finding, FunctionKind, Tier, Unit, Weight};
 
 use super::canvas::{Canvas, cells, take_left, take_top};
@@ -14,7 +13,7 @@ use super::table::{Column, Grid, mark_row};
 use super::text::{
     duration, faint, location, name, percent, prose, span, stacked_bar, weight, wrap,
 };
-use super::{glossary, syntax, theme, why_no_samples};
+use super::{syntax, theme, why_no_samples};
 use crate::tui::data::OverviewRow;
 use crate::tui::state::{App, Cursor, Target};
 
@@ -181,11 +180,16 @@ fn time_split(canvas: &mut Canvas, app: &App, area: &mut Rect) {
     if let Some(length) = profile.meta.duration {
         facts.push(format!("ran {}", duration(length)));
     }
-    if shown.selection.waiting() > 0.0 {
-        facts.push(format!(
-            "waiting, not counted: {}",
-            weight(profile, shown.selection.waiting())
-        ));
+    let left_out = [
+        ("waiting", shown.selection.waiting()),
+        ("profiler", profile.meta.overhead),
+    ];
+    let left_out: Vec<_> = (left_out.into_iter())
+        .filter(|part| part.1 > 0.0)
+        .map(|(label, part)| format!("{label} {}", weight(profile, part)))
+        .collect();
+    if !left_out.is_empty() {
+        facts.push(format!("not counted: {}", left_out.join(", ")));
     }
     let title = if profile.meta.unit == Unit::Bytes {
         "Bytes"
@@ -217,25 +221,13 @@ fn parts(app: &App) -> Vec<(&'static str, Weight, Style)> {
     let split = &app.shown().split;
     let tiers = Tier::ALL.map(|tier| (tier.label(), split.tiers.get(tier), theme::tier(tier)));
     let code = split.of(FunctionKind::JavaScript) + split.of(FunctionKind::Wasm);
-    let shown = app.shown();
-    let is_profiler =
-        |row: &&FunctionRow| glossary::is_profiler(&shown.profile.functions[row.function]);
-    let profiler = shown
-        .functions
-        .rows
-        .iter()
-        .find(is_profiler)
-        .map_or(0.0, |row| row.self_weight);
     let kinds = (split.kinds.iter())
         .filter(|(kind, _)| !matches!(kind, FunctionKind::JavaScript | FunctionKind::Wasm))
-        .map(|&(kind, weight)| match kind {
-            FunctionKind::Other => (kind.label(), weight - profiler, theme::kind(kind)),
-            _ => (kind.label(), weight, theme::kind(kind)),
-        });
+        .map(|&(kind, weight)| (kind.label(), weight, theme::kind(kind)));
     let without_tier = ("javascript", code - split.tiers.sum(), theme::UNTIERED);
     let mut parts: Vec<_> = tiers
         .into_iter()
-        .chain([without_tier, ("profiler", profiler, theme::PROFILER)])
+        .chain([without_tier])
         .chain(kinds)
         .collect();
     parts.retain(|part| part.1 > code * 1e-9);

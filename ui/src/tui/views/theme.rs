@@ -40,8 +40,6 @@ pub(super) const BAR_CELL: &str = "■";
 /// JavaScript whose tier is unknown.
 pub(super) const UNTIERED: Style = ink(71);
 
-pub(super) const PROFILER: Style = ink(101);
-
 pub(super) fn tier(tier: Tier) -> Style {
     match tier {
         Tier::Interpreted => BAD,

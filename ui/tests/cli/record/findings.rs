@@ -83,3 +83,24 @@ fn a_healthy_program_has_no_finding(project: &Project) {
         report.0["findings"]
     );
 }
+
+on!(all, an_overflow_without_garbage_is_found_in_its_file);
+fn an_overflow_without_garbage_is_found_in_its_file(project: &Project) {
+    project.write(
+        "hash.cjs",
+        "function mix(hash, byte) {
+           return (hash * FACTOR + byte) % MODULUS;
+         }
+         const FACTOR = 65599, MODULUS = 1e9 + 7;
+         let hash = 0;
+         for (let i = 0; i < 1e7; i++) hash = mix(hash, i & 255);",
+    );
+    let (_, report) = project.profile(&[], "hash.cjs");
+    let finding = &report.0["findings"][0];
+    assert!(
+        finding["kind"] == "smi-overflow" && finding["function"] == "mix" && finding["line"] == 2,
+        "{finding:#}\n{}",
+        report.top()
+    );
+    assert!(finding["file"].as_str().unwrap().ends_with("/hash.cjs"));
+}

@@ -64,7 +64,8 @@ fn version_1_gives_its_profile() {
         .stdout;
     let report = Report(json.parse().unwrap());
     assert!(report.list("notes").is_empty(), "{}", report.top());
-    assert_eq!(report.number("samples") + report.number("waiting"), 554.0);
+    let ticks = ["samples", "waiting", "overhead"].map(|kind| report.number(kind));
+    assert_eq!(ticks.iter().sum::<f64>(), 554.0);
     report.assert_unresolved_at_most(1.0);
     let total = report.function("totalPrice");
     assert_eq!(

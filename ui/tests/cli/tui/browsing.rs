@@ -20,7 +20,7 @@ fn enter_on_a_finding_goes_to_its_line_and_esc_comes_back() {
         .is_on(&["20.0%", "5", "return { price: 1"])
         .shows(&["50.0%", "mega+d", "9", "item.price"])
         .keys("]")
-        .shows(&["megamorphic .price", "2 shapes"])
+        .shows(&["megamorphic .price", "many shapes"])
         .shows(&["deopt ×1 wrong map"])
         .keys("b")
         .shows(&["GetNamed price"])
@@ -183,7 +183,7 @@ fn a_history_gives_the_samples_in_each_state() {
 fn shapes_show_where_they_part() {
     Ui::new(shop::profile())
         .keys("6")
-        .is_on(&["50.0%", "megamorphic", "2", ".price", "total"])
+        .is_on(&["50.0%", "megamorphic", "many shapes", ".price", "total"])
         .shows(&["├ +price +name", "parse", "cart.js:5"])
         .shows(&["└ +name +price", "parse", "cart.js:5"]);
 }

@@ -1,0 +1,136 @@
+//! Where the value of a name comes from, read from the source.
+//!
+//! Names are matched by spelling: within the function if it declares them, and otherwise throughout
+//! the user's scripts. That is enough to follow a constant through fields and parameters.
+
+use super::context::Context;
+use super::syntax::{self, first_expression};
+use crate::profile::*;
+use crate::source::{is_identifier_part, leading_identifier};
+
+/// A larger script is a bundle, in which one spelling is many variables.
+const LARGEST_SCRIPT: usize = 100_000;
+const MOST_SCRIPTS: usize = 100;
+/// A name with more sources than this is too common to tell anything.
+const MOST_SOURCES: usize = 12;
+
+pub(super) struct Flow {
+    body: String,
+    scripts: Vec<String>,
+}
+
+impl Flow {
+    /// For the names that `function` uses.
+    pub(super) fn new(context: &Context, function: FunctionId) -> Self {
+        let profile = context.profile;
+        let home = profile.functions[function].script;
+        let mut scripts: Vec<_> = profile
+            .scripts
+            .iter()
+            .filter(|&(id, script)| Some(id) == home || script.origin == Origin::Own)
+            .collect();
+        scripts.sort_by_key(|&(id, _)| Some(id) != home);
+        let texts = scripts
+            .iter()
+            .filter_map(|script| script.1.source.as_deref());
+        let lines = context.body(function).into_iter().map(|line| line.1);
+        Self {
+            body: lines.collect::<Vec<_>>().join("\n"),
+            scripts: texts
+                .filter(|text| text.len() <= LARGEST_SCRIPT)
+                .take(MOST_SCRIPTS)
+                .map(syntax::blank)
+                .collect(),
+        }
+    }
+
+    /// The expressions that are assigned or passed to a variable or property of this name.
+    pub(super) fn sources<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
+        let sources: Vec<_> = if syntax::declares(&self.body, name) {
+            assigned(&self.body, name).collect()
+        } else {
+            let in_script = |text| assigned(text, name).chain(self.passed(text, name));
+            self.scripts
+                .iter()
+                .flat_map(|text| in_script(text))
+                .collect()
+        };
+        match sources.len() {
+            ..=MOST_SOURCES => sources,
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether a value is worked out, here or where its variable is set.
+    pub(super) fn is_calculated(&self, value: &str) -> bool {
+        let is_number = |code: &str| {
+            syntax::calculates(code)
+                && !code.trim_start().starts_with(['{', '['])
+                && syntax::allocation(code).is_none()
+        };
+        let mut branches = value.rsplit('?').next().unwrap_or(value).split(':');
+        is_number(value)
+            || branches.any(|name| self.sources(name.trim()).into_iter().any(is_number))
+    }
+
+    /// The arguments for the parameters of this name in `text`.
+    fn passed<'a>(&'a self, text: &'a str, name: &'a str) -> Vec<&'a str> {
+        let parameters = syntax::occurrences(text, name).filter_map(|at| parameter(text, at));
+        let arguments = parameters.flat_map(|(callee, index)| {
+            self.scripts.iter().flat_map(move |script| {
+                syntax::occurrences(script, callee).filter_map(move |at| {
+                    let mut list = script[at + callee.len()..].strip_prefix('(')?;
+                    for _ in 0..index {
+                        list = list[first_expression(list).len()..].strip_prefix(',')?;
+                    }
+                    Some(first_expression(list))
+                })
+            })
+        });
+        arguments
+            .filter(|argument| !argument.contains(':'))
+            .collect()
+    }
+}
+
+/// The values after `name =`, `name: type =` and, for a number in a literal, `name:`.
+fn assigned<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
+    syntax::occurrences(text, name).filter_map(move |at| {
+        let mut rest = text[at + name.len()..].trim_start();
+        if let Some(after) = rest.strip_prefix(':').map(str::trim_start) {
+            if after.starts_with(|c: char| c.is_ascii_digit()) {
+                return Some(first_expression(after));
+            }
+            rest = after[leading_identifier(after).len()..].trim_start();
+        }
+        let value = rest.strip_prefix('=').or(rest.strip_prefix("+="))?;
+        (!value.starts_with(['=', '>'])).then(|| first_expression(value))
+    })
+}
+
+/// If the name at `at` is a parameter: the name by which its function is called, and its position.
+fn parameter(text: &str, at: usize) -> Option<(&str, usize)> {
+    let open = text[..at].rfind(['(', ')', ';', '{', '}'])?;
+    let earlier = text[open..at].strip_prefix('(')?;
+    let after = text[at..].split_once(')')?.1.trim_start();
+    if !after.starts_with(['{', ':']) && !after.starts_with("=>") {
+        return None;
+    }
+    let head = text[..open].trim_end_matches([' ', '=']);
+    let callee = match head.rsplit(|c| !is_identifier_part(c)).next()? {
+        "" | "if" | "for" | "while" | "switch" | "function" => return None,
+        "constructor" => leading_identifier(head.rsplit_once("class ")?.1),
+        name => name,
+    };
+    Some((callee, earlier.matches(',').count()))
+}
+
+#[cfg(test)]
+impl Flow {
+    pub(super) fn of_script(script: &str) -> Self {
+        Self {
+            body: String::new(),
+            scripts: vec![script.to_owned()],
+        }
+    }
+}
