@@ -100,7 +100,8 @@ impl Cli {
         ensure!(
             self.prof,
             "`{0}` is neither a script nor one of tickscope's commands; \
-             to profile it, run `tickscope --prof {0} ...`, or see `tickscope --help`",
+             to profile it, run `tickscope --prof {0} ...`; \
+             to run it as a script, add `--input-type commonjs`; or see `tickscope --help`",
             name.display()
         );
         ensure!(

@@ -39,7 +39,9 @@ impl Script {
     pub fn named_by(words: &[OsString], options: &Options) -> Option<Self> {
         let (main, arguments) = match (&options.eval, words.split_first()) {
             (Some(code), _) => (Main::Code(code.clone()), words),
-            (None, Some((first, rest))) if is_script(first) => (Main::File(first.into()), rest),
+            (None, Some((first, rest))) if is_script(first) || options.input_type.is_some() => {
+                (Main::File(first.into()), rest)
+            }
             _ if options.snapshot_to_load().is_some() => (Main::Resume, words),
             _ => return None,
         };

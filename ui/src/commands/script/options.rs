@@ -16,7 +16,7 @@ pub struct Options {
     #[arg(short, long, value_name = "CODE", allow_hyphen_values = true)]
     pub eval: Option<String>,
 
-    /// How to run the script [default: as Node would]
+    /// How to run the script, whatever its name [default: as Node would]
     #[arg(long, value_name = "TYPE")]
     pub input_type: Option<Input>,
 

@@ -159,3 +159,14 @@ fn globals_for_tests_exist_only_when_asked_for() {
         .execute(&["--prof", "--jitless", "node"])
         .fails_with("do not apply to the command `node`");
 }
+
+#[test]
+fn a_file_without_an_extension_is_a_script_only_with_an_input_type() {
+    let scratch = Scratch::new();
+    scratch.write("tool", "#!/usr/bin/env node\nconsole.log(typeof require);");
+    assert_has(&scratch.execute(&["./tool"]).stderr, "--input-type");
+    assert_eq!(
+        scratch.printed(&["--input-type", "commonjs", "./tool"]),
+        "function\n"
+    );
+}

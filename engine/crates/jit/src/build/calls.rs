@@ -136,7 +136,7 @@ impl Builder<'_> {
     /// to another such.
     fn binding_of(&mut self, callee: NodeId) -> Option<(NodeId, NodeId, Vec<NodeId>)> {
         const MOST_ARGUMENTS: usize = 16;
-        let (target, this, arguments) = self.as_constant::<Function>(callee)?.binding(self.vm)?;
+        let (target, this, arguments) = self.as_constant::<Function>(callee)?.binding()?;
         (target.bound_target().is_none() && arguments.len() <= MOST_ARGUMENTS).then(|| {
             let arguments = arguments
                 .iter()

@@ -114,10 +114,11 @@ impl Function {
     }
 
     /// The target, receiver and first arguments of a bound function.
-    pub fn binding<'a>(self, vm: &Vm) -> Option<(Self, Value, &'a [Value])> {
+    pub fn binding<'a>(self) -> Option<(Self, Value, &'a [Value])> {
         let target = self.bound_target()?;
-        let arguments = self.capture(vm, 2).cast().map_or(&[][..], List::as_slice);
-        Some((target, self.capture(vm, 1), arguments))
+        // SAFETY: `bind` gave every bound function these captures.
+        let (this, list) = unsafe { (self.capture_unchecked(1), self.capture_unchecked(2)) };
+        Some((target, this, list.cast().map_or(&[][..], List::as_slice)))
     }
 
     pub fn bound_target(self) -> Option<Self> {
@@ -137,12 +138,19 @@ pub(crate) static BOUND: [Native; 2] = [
 ];
 
 fn call_bound(vm: &mut Vm, args: &Args<'_>) -> JsResult {
-    let [target, this, bound] = [0, 1, 2].map(|index| args.callee.capture(vm, index));
-    let target = target.to_function(vm)?;
-    let arguments = match bound.cast::<List>() {
-        None => args.values,
-        Some(bound) => {
-            let all = List::from_slice(&mut vm.heap, bound.as_slice());
+    let (target, this, bound) = args.callee.binding().expect("it is a bound function");
+    let mut few = [Value::UNDEFINED; 8];
+    let arguments = match few.get_mut(..bound.len() + args.values.len()) {
+        _ if bound.is_empty() => args.values,
+        Some(all) => {
+            let values = bound.iter().chain(args.values);
+            all.iter_mut()
+                .zip(values)
+                .for_each(|(place, &value)| *place = value);
+            all
+        }
+        None => {
+            let all = List::from_slice(&mut vm.heap, bound);
             all.extend(&mut vm.heap, args.values);
             all.as_slice()
         }
