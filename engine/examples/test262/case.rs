@@ -41,6 +41,15 @@ impl<'a> Runner<'a> {
         if metadata.is_out_of_scope() || metadata.has_flag("CanBlockIsFalse") {
             return Ok(Outcome::OutOfScope);
         }
+        // Some would pass by chance, when optimised frames are small enough for the stack.
+        if metadata
+            .list("features")
+            .any(|it| it == "tail-call-optimization")
+        {
+            return Ok(Outcome::Failed(
+                "calls in tail position keep their frames".to_owned(),
+            ));
+        }
         let as_written = !metadata.has_flag("onlyStrict");
         let has_strict_mode = !["noStrict", "raw", "module"]
             .iter()

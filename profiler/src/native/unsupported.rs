@@ -1,10 +1,11 @@
 //! Stands in for `perf.rs` on systems without perf events.
 
+use std::convert::Infallible;
 use std::time::Duration;
 
 use super::{Counter, Error, Report};
 
-pub(crate) enum Sampler {}
+pub(crate) struct Sampler(Infallible);
 
 impl Sampler {
     pub(crate) fn for_children(_: Counter, _: Duration) -> Result<Self, Error> {
@@ -20,10 +21,10 @@ impl Sampler {
     }
 
     pub(super) fn settings(&self) -> (Counter, Duration) {
-        match *self {}
+        match self.0 {}
     }
 
     pub(super) fn drain(&mut self, _: impl FnMut(u64, Report)) {
-        match *self {}
+        match self.0 {}
     }
 }

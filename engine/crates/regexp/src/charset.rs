@@ -63,6 +63,7 @@ impl CharSet {
         &self.0
     }
 
+    #[cfg(all(feature = "native", target_arch = "x86_64", unix))]
     pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {
         self.0.iter().flat_map(|&(first, last)| first..=last)
     }

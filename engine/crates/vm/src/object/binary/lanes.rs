@@ -12,7 +12,7 @@ use crate::{ElementType, JsResult, TypedArray, Vm};
 
 /// Every bit pattern must be valid for the type.
 trait Lane: Copy + Ord + Into<u64> {
-    fn truncate(bits: u64) -> Self;
+    fn from_low_bits(bits: u64) -> Self;
 
     /// Gives the old value, and stores what `change` makes of it, if anything.
     fn update_atomically(lane: &Cell<Self>, change: &dyn Fn(u64) -> Option<u64>) -> u64;
@@ -22,14 +22,14 @@ macro_rules! lanes {
     ($($type:ty: $atomic:ty,)*) => {$(
         impl Lane for $type {
             #[inline(always)]
-            fn truncate(bits: u64) -> Self {
+            fn from_low_bits(bits: u64) -> Self {
                 bits as Self
             }
 
             fn update_atomically(lane: &Cell<Self>, change: &dyn Fn(u64) -> Option<u64>) -> u64 {
                 // SAFETY: the lane is aligned, and writable for as long as it is borrowed.
                 let atomic = unsafe { <$atomic>::from_ptr(lane.as_ptr()) };
-                let change = |old: Self| change(old.into()).map(Self::truncate);
+                let change = |old: Self| change(old.into()).map(Self::from_low_bits);
                 let (Ok(old) | Err(old)) = atomic.fetch_update(Ordering::SeqCst, Ordering::SeqCst, change);
                 old.into()
             }
@@ -84,7 +84,7 @@ impl TypedArray {
         fn fill<T: Lane>(lanes: &[Cell<T>], range: Range<usize>, bits: u64) {
             lanes[range]
                 .iter()
-                .for_each(|lane| lane.set(T::truncate(bits)));
+                .for_each(|lane| lane.set(T::from_low_bits(bits)));
         }
         on_lanes!(self, fill(range, bits));
     }
@@ -116,8 +116,8 @@ impl TypedArray {
         ) -> Option<usize> {
             /// A whole block is tested without branches, which lets the compiler use vectors.
             const BLOCK: usize = 32;
-            let wanted = T::truncate(bits | ignored);
-            let matches = |lane: &Cell<T>| T::truncate(lane.get().into() | ignored) == wanted;
+            let wanted = T::from_low_bits(bits | ignored);
+            let matches = |lane: &Cell<T>| T::from_low_bits(lane.get().into() | ignored) == wanted;
             let has_match = |block: &[Cell<T>]| {
                 block
                     .iter()
@@ -152,7 +152,7 @@ impl TypedArray {
         #[inline(always)]
         fn write<T: Lane>(lanes: &[Cell<T>], element: ElementType, start: usize, numbers: &[f64]) {
             for (lane, &number) in lanes[start..].iter().zip(numbers) {
-                lane.set(T::truncate(element.encode_number(number)));
+                lane.set(T::from_low_bits(element.encode_number(number)));
             }
         }
         on_typed_lanes!(self, write(start, numbers));
@@ -214,7 +214,7 @@ impl TypedArray {
 fn map_bits<T: Lane>(lanes: &[Cell<T>], change: impl Fn(u64) -> u64) {
     lanes
         .iter()
-        .for_each(|lane| lane.set(T::truncate(change(lane.get().into()))));
+        .for_each(|lane| lane.set(T::from_low_bits(change(lane.get().into()))));
 }
 
 /// Turns the elements into keys whose unsigned order is theirs, sorts those, and turns them back.
