@@ -72,7 +72,7 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
         for access in accesses {
             match access.trouble {
                 Trouble::ManyShapes => megamorphic.push(access),
-                Trouble::Dictionary(step) => drafts.push(dictionary(context, &access, step)),
+                Trouble::Dictionary(step) => drafts.extend(dictionary(context, &access, step)),
                 Trouble::ManyNames => drafts.extend(computed_names(context, &access)),
                 Trouble::Sparse => drafts.push(arrays::sparse(context, &access)),
                 Trouble::Missing => drafts.push(access.charge(arrays::missing(context, access.ic))),
@@ -243,7 +243,7 @@ fn dictionary_step(context: &Context, shape: ShapeId) -> Option<ShapeId> {
     let ancestors = std::iter::successors(Some(shape), |&id| shapes[id].parent);
     let steps = ancestors.take_while(|&id| shapes[id].dictionary).filter(|&id| {
         matches!(&shapes[id].change, ShapeChange::Dictionary { reason, .. } if !reason.contains("Prototype"))
-            && shapes[id].made_at.is_some()
+            && (shapes[id].made_at.is_some() || matches!(shapes[id].change, ShapeChange::Dictionary { deleted: true, .. }))
     });
     steps.last()
 }
@@ -287,12 +287,16 @@ fn culprit(context: &Context, accesses: &[SlowAccess], spot: &Spot) -> Option<us
 
 const AVOID_DELETE: &str = "Set the property to `undefined` or `null` instead of deleting it, or build the object without it. If keys come and go, use a `Map`.";
 
-fn dictionary(context: &Context, access: &SlowAccess, step: ShapeId) -> Draft {
+fn dictionary(context: &Context, access: &SlowAccess, step: ShapeId) -> Option<Draft> {
     let shape = &context.profile.shapes[step];
     let payer = access.ic.site;
-    let cause = context.pinned(shape.made_at.unwrap_or(payer), |code| {
-        syntax::has_word(code, "delete")
-    });
+    let cause = match shape.made_at {
+        Some(site) => context.pinned(site, |code| syntax::has_word(code, "delete")),
+        None if context.is_at_least(access.cost, 0.01) => {
+            context.hottest_call(&["Reflect.deleteProperty("])?
+        }
+        None => return None,
+    };
     let (deed, fix) = match &shape.change {
         ShapeChange::Dictionary {
             deleted: false,
@@ -319,7 +323,7 @@ fn dictionary(context: &Context, access: &SlowAccess, step: ShapeId) -> Draft {
     let mut draft = Draft::new(FindingKind::DictionaryObject, cause, summary, fix);
     draft.evidence.push("The inline cache met a dictionary shape, so each access searches for the name instead of reading a fixed offset.".to_owned());
     draft.shapes = access.ic.shapes.clone();
-    access.charge(draft)
+    Some(access.charge(draft))
 }
 
 /// The time inside `delete` itself.

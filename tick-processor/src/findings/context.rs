@@ -1,12 +1,13 @@
 //! What every detector reads, and the words that they share.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::FEWEST_SAMPLES;
 use super::costs::Costs;
 use super::syntax::{self, Snippet};
+use super::{FEWEST_SAMPLES, heaviest};
 use crate::profile::*;
 use crate::source::Sources;
 
@@ -17,6 +18,7 @@ pub(super) struct Context<'a> {
     pub(super) profile: &'a Profile,
     pub(super) costs: Costs,
     sources: Sources<'a>,
+    own_lines: OnceCell<Vec<(Site, String)>>,
     ics: FxHashMap<FunctionId, Vec<&'a IcSite>>,
     deopts: FxHashMap<FunctionId, Vec<&'a Deopt>>,
 }
@@ -27,6 +29,7 @@ impl<'a> Context<'a> {
             profile,
             costs: Costs::new(profile),
             sources: Sources::new(profile),
+            own_lines: OnceCell::new(),
             ics: FxHashMap::default(),
             deopts: FxHashMap::default(),
         };
@@ -117,7 +120,11 @@ impl<'a> Context<'a> {
     }
 
     /// Each line of the user's code that has been compiled, with the innermost function that holds it.
-    pub(super) fn own_lines(&self) -> Vec<(Site, String)> {
+    pub(super) fn own_lines(&self) -> &[(Site, String)] {
+        self.own_lines.get_or_init(|| self.read_own_lines())
+    }
+
+    fn read_own_lines(&self) -> Vec<(Site, String)> {
         const MOST_FUNCTIONS: usize = 500;
         let profile = self.profile;
         // The function that sets a class's fields spans methods that may never have run.
@@ -143,6 +150,14 @@ impl<'a> Context<'a> {
             }
         }
         lines.into_values().collect()
+    }
+
+    /// The user's hottest line with one of these calls. V8 names no line for a change of shape
+    /// that a library function made.
+    pub(super) fn hottest_call(&self, calls: &[&str]) -> Option<Site> {
+        let lines = self.own_lines().iter();
+        let calling = lines.filter(|(_, code)| calls.iter().any(|call| code.contains(call)));
+        heaviest(calling.map(|&(site, _)| (site, self.costs.on_line(site)))).map(|line| line.0)
     }
 
     /// A site that has at least its function's line.

@@ -93,7 +93,7 @@ impl Flow {
     }
 }
 
-/// The values after `name =`, `name: type =` and, for a number in a literal, `name:`.
+/// The values after `name =` and `name: type =`, a number after `name:`, and a loop's `name <`.
 fn assigned<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
     syntax::occurrences(text, name).filter_map(move |at| {
         let mut rest = text[at + name.len()..].trim_start();
@@ -102,6 +102,10 @@ fn assigned<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
                 return Some(first_expression(after));
             }
             rest = after[leading_identifier(after).len()..].trim_start();
+        }
+        if let Some(limit) = rest.strip_prefix("<= ").or(rest.strip_prefix("< ")) {
+            let bound = first_expression(limit);
+            return limit[bound.len()..].starts_with(';').then_some(bound);
         }
         let value = rest.strip_prefix('=').or(rest.strip_prefix("+="))?;
         (!value.starts_with(['=', '>'])).then(|| first_expression(value))

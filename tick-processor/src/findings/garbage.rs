@@ -14,11 +14,15 @@ use crate::text::{bytes, count, duration};
 
 /// All programs allocate, so the collector and the allocator must take a large part.
 const LEAST_CHURN_SHARE: f64 = 0.25;
-const LEAST_BOXING_SHARE: f64 = 0.15;
+/// Less will do where a cause is on record, or the collector alone has a heavy burden.
+const LEAST_PROVEN_SHARE: f64 = 0.15;
+const HEAVY_BURDEN: f64 = 0.2;
 /// Without sizes of the heap, this much collecting shows that there is garbage.
 const LEAST_GC_SHARE: f64 = 0.05;
 /// Bytes for each nanosecond of CPU time: 150 MB a second.
 const LEAST_ALLOCATION_RATE: f64 = 0.15;
+/// At 1 GB a second, copying is mostly allocating.
+const FLOOD_RATE: f64 = 1.0;
 /// If the lines that plainly allocate are a smaller part of the suspects, the garbage is numbers.
 const LEAST_PLAIN_SHARE: f64 = 0.15;
 const MOST_PLAIN_SHARE: f64 = 0.5;
@@ -27,8 +31,6 @@ const MOST_PLAIN_SHARE: f64 = 0.5;
 const LEAST_BURDEN_OF_BOXES: f64 = 0.02;
 
 const LEAST_CHURNED_BYTES: f64 = 100e6;
-/// How many times over the heap must have been filled. What survives is the dearest to collect.
-const LEAST_TURNOVER: f64 = 10.0;
 const SMALL_HEAP: f64 = 25e6;
 /// Fewer samples than this are a program setting itself up.
 const FEWEST_CHURN_SAMPLES: Weight = 50.0;
@@ -45,6 +47,12 @@ struct Turnover {
 }
 
 impl Turnover {
+    /// In bytes for each nanosecond of CPU time.
+    fn rate(&self, context: &Context) -> f64 {
+        let time = context.profile.nanos(context.costs.program);
+        time.map_or(0.0, |time| self.allocated / time)
+    }
+
     fn of(profile: &Profile) -> Option<Self> {
         let mut threads: FxHashMap<ThreadId, (u64, u64)> = FxHashMap::default();
         let mut allocated = 0.0;
@@ -61,6 +69,20 @@ impl Turnover {
             kept: threads.values().map(|thread| thread.1 as f64).sum(),
         })
     }
+
+    /// How many bytes it takes to call this heap churned. Where the collector's work was mostly
+    /// early, it went into building the heap, and it takes more.
+    fn least_churn(&self, profile: &Profile) -> f64 {
+        let pauses = profile.gc.as_deref().unwrap_or_default();
+        let time = |pauses: &[GcPause]| {
+            pauses
+                .iter()
+                .map(|pause| pause.duration as f64)
+                .sum::<f64>()
+        };
+        let was_early = time(&pauses[pauses.len() / 2..]) < time(pauses) / 4.0;
+        LEAST_CHURNED_BYTES.max(self.kept * if was_early { 10.0 } else { 3.0 })
+    }
 }
 
 pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
@@ -75,8 +97,7 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     let turnover = Turnover::of(context.profile);
     let rate = turnover
         .as_ref()
-        .zip(context.profile.nanos(costs.program))
-        .map_or(0.0, |(turnover, time)| turnover.allocated / time);
+        .map_or(0.0, |turnover| turnover.rate(context));
     if rate < LEAST_ALLOCATION_RATE && !context.is_at_least(burden, LEAST_GC_SHARE) {
         return;
     }
@@ -101,7 +122,7 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
         });
     // A heap that keeps what it is given is being built, not churned.
     let is_churned = turnover.as_ref().is_none_or(|turnover| {
-        turnover.allocated >= LEAST_CHURNED_BYTES.max(LEAST_TURNOVER * turnover.kept)
+        turnover.allocated >= turnover.least_churn(context.profile)
             || turnover.kept < SMALL_HEAP && allocates_outside_heap(&allocating, costs.gc)
     });
     let found = match boxed {
@@ -111,8 +132,10 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     };
     for mut draft in found {
         let least_share = match draft.kind {
-            FindingKind::AllocationChurn => LEAST_CHURN_SHARE,
-            _ => LEAST_BOXING_SHARE,
+            FindingKind::AllocationChurn if burden < HEAVY_BURDEN * costs.program => {
+                LEAST_CHURN_SHARE
+            }
+            _ => LEAST_PROVEN_SHARE,
         };
         draft.evidence.insert(0, fact.clone());
         if draft.cost() >= FEWEST_CHURN_SAMPLES && context.is_at_least(draft.cost(), least_share) {
@@ -161,7 +184,7 @@ fn charge_known_cause(context: &Context, drafts: &mut [Draft], fact: &str) -> bo
         matches!(
             draft.kind,
             NeverOptimized | DeoptLoop | SmiOverflow | DictionaryObject | HoleyRead | SparseArray
-        ) && context.is_at_least(draft.cost(), LEAST_BOXING_SHARE)
+        ) && context.is_at_least(draft.cost(), LEAST_PROVEN_SHARE)
     };
     let suspects = drafts.iter_mut().filter(makes_garbage).filter_map(|draft| {
         let (function, _) = heaviest(draft.payers.iter().map(|payer| (payer.0.function, payer.1)))?;
@@ -217,6 +240,8 @@ pub(super) struct AllocatingLine {
 
 pub(super) fn allocating_lines(context: &Context) -> Vec<AllocatingLine> {
     let sampled = sampled_allocators(context.profile);
+    let is_flood =
+        Turnover::of(context.profile).is_some_and(|turnover| turnover.rate(context) >= FLOOD_RATE);
     let mut lines = Vec::new();
     for spots in context.costs.spots.chunk_by(|a, b| a.site == b.site) {
         let site = spots[0].site;
@@ -236,13 +261,17 @@ pub(super) fn allocating_lines(context: &Context) -> Vec<AllocatingLine> {
         else {
             continue;
         };
+        let grows = code.after().starts_with("push(")
+            || code.assigned().is_some_and(|target| target.ends_with(']'));
+        // A call such as `filter` also does work, unless its results are large.
+        let constructs = code.constructs() && (is_flood || !code.is_call());
         // Much of the allocator is compiled in line, or is in the C library under names that say
         // nothing.
         let allocator = costs::weight(spots.iter().filter(|spot| match spot.doing {
             // An array that grows is not garbage.
-            Doing::Helper(Work::Allocation) => !code.after().starts_with("push("),
-            Doing::Helper(Work::Other | Work::Unnamed) | Doing::Library => code.constructs(),
-            Doing::Itself => spot.is_optimized() && code.constructs(),
+            Doing::Helper(Work::Allocation) => !grows,
+            Doing::Helper(Work::Other | Work::Unnamed) | Doing::Library => constructs,
+            Doing::Itself => spot.is_optimized() && constructs,
             _ => false,
         }));
         let doubt = match &sampled {
@@ -303,7 +332,10 @@ fn churn(context: &Context, lines: &[AllocatingLine], burden: Weight) -> Vec<Dra
             .push(line);
     }
     let drafts = by_function.into_iter().filter_map(|(function, lines)| {
-        let own = lines.iter().filter(|line| line.site.function == function);
+        let own = || lines.iter().filter(|line| line.site.function == function);
+        // Optimised code may put its call of the allocator on a loop's first line.
+        let has_plain = own().any(|line| line.what != UNSEEN);
+        let own = own().filter(|line| !has_plain || line.what != UNSEEN);
         let ((site, what), _) = heaviest(own.map(|line| ((line.site, line.what), line.suspicion + line.allocator)))?;
         let summary = format!("{} keeps the collector busy with short-lived {what}.", context.name(site));
         let fix = match what {

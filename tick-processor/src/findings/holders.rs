@@ -46,7 +46,7 @@ pub(super) fn find(context: &Context, allocator: Option<FunctionId>) -> Option<H
     let closeness = allocator
         .map(|function| closeness(context, function))
         .unwrap_or_default();
-    let mut lines = context.own_lines();
+    let mut lines = context.own_lines().to_vec();
     if let Some(function) = allocator.filter(|&function| !context.profile.is_own(function)) {
         lines.extend(context.body(function));
     }

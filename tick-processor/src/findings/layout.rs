@@ -14,6 +14,8 @@ const MOST_CACHED_SHAPES: usize = IcSite::MOST_CACHED_SHAPES;
 /// How many steps of a shape's history are compared.
 const LONGEST_HISTORY: usize = 256;
 const SHOWN_PROPERTIES: usize = 6;
+/// Library functions that add properties in the order of their input.
+const COPIERS: [&str; 3] = ["Object.assign(", "Object.fromEntries(", "JSON.parse("];
 
 /// One shape, as the story of its making.
 struct Layout<'a> {
@@ -181,7 +183,7 @@ fn reordered(context: &Context, payer: Site, layouts: &[Layout], opening: &str) 
         .filter_map(|step| step.1)
         .filter(|site| !context.is_runtime(site.function))
         .collect();
-    let cause = main_site(&sites).or_else(|| copying_line(context));
+    let cause = main_site(&sites).or_else(|| context.hottest_call(&COPIERS));
     let culprit = cause.map_or("the program".to_owned(), |cause| {
         context.name_after(payer, cause)
     });
@@ -200,15 +202,6 @@ fn reordered(context: &Context, payer: Site, layouts: &[Layout], opening: &str) 
         sites,
     ));
     Some(draft)
-}
-
-/// V8 names no line for a shape that a library function made. This is the hottest line that has
-/// one copy properties.
-fn copying_line(context: &Context) -> Option<Site> {
-    const COPIERS: [&str; 3] = ["Object.assign(", "Object.fromEntries(", "JSON.parse("];
-    let lines = context.own_lines().into_iter();
-    let copying = lines.filter(|(_, code)| COPIERS.iter().any(|call| code.contains(call)));
-    heaviest(copying.map(|(site, _)| (site, context.costs.on_line(site)))).map(|line| line.0)
 }
 
 fn extended(context: &Context, payer: Site, layouts: &[Layout], opening: &str) -> Option<Draft> {

@@ -207,6 +207,15 @@ mod tests {
     }
 
     #[test]
+    fn a_counter_is_as_large_as_its_limit() {
+        let overflows = |limit: u32| {
+            let script = format!("for (let i = 1; i <= {limit}; i++) f = (f * i) % 65537;");
+            dividend_overflows(&Flow::of_script(&script), "(f * i)", "65537")
+        };
+        assert!(overflows(40_000) && !overflows(20_000));
+    }
+
+    #[test]
     fn masks_and_differences_are_small() {
         let flow = Flow::of_script("const start = Date.now(); let time = start + i;");
         assert!(of(&flow, "time - (time & 15)").exceeds_small_range());

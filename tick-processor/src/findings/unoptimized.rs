@@ -5,6 +5,7 @@ use super::costs::{self, Doing, Spot};
 use super::{Draft, heaviest, syntax};
 use crate::builtins::Work;
 use crate::profile::*;
+use crate::source::leading_identifier;
 use crate::text::{bytes, duration};
 
 const LEAST_SHARE: f64 = 0.1;
@@ -78,7 +79,10 @@ fn refused(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Dr
     } else {
         return None;
     };
-    let site = profile.site_of(function);
+    let refuses_eval = bailout.is_some_and(|bailout| bailout.reason.contains("eval"));
+    let mut lines = context.body(function).into_iter();
+    let eval = lines.find(|line| refuses_eval && syntax::has_construct(&line.1, "eval"));
+    let site = eval.map_or(profile.site_of(function), |line| line.0);
     let summary = format!("{} is hot but never optimised{reason}.", context.name(site));
     let mut draft = Draft::new(FindingKind::NeverOptimized, site, summary, fix);
     draft.evidence.push(format!(
@@ -143,7 +147,7 @@ fn generator_of(context: &Context, site: Site, word: &str) -> Option<Site> {
     if !profile.script_of(site.function)?.is_generated() {
         return None;
     }
-    let mut lines = context.own_lines().into_iter().map(|line| line.0);
+    let mut lines = context.own_lines().iter().map(|line| line.0);
     lines.find(|&line| {
         let script = profile.script_of(line.function);
         script.is_some_and(|script| !script.is_generated())
@@ -154,14 +158,18 @@ fn generator_of(context: &Context, site: Site, word: &str) -> Option<Site> {
 fn compiled_anew(context: &Context, spots: &[Spot]) -> Option<Draft> {
     let compiles = |spot: &&Spot| {
         let code = context.code(spot.site);
-        spot.doing != Doing::Itself
-            && ["eval(", "Function("].iter().any(|call| {
-                let code = code.after().trim_start_matches("new ");
-                code.starts_with(call)
-            })
+        let compilers = ["eval", "Function"];
+        match spot.doing {
+            Doing::Itself => false,
+            Doing::Compiling => compilers
+                .iter()
+                .any(|name| syntax::has_construct(code.statement(), name)),
+            _ => compilers.contains(&leading_identifier(code.after().trim_start_matches("new "))),
+        }
     };
     let payers = costs::payers(spots.iter().filter(compiles));
-    let (site, cost) = heaviest(payers.iter().copied())?;
+    let (site, _) = heaviest(payers.iter().copied())?;
+    let cost = payers.iter().map(|payer| payer.1).sum();
     // One large function can take as long to compile as many small ones.
     let generated = context
         .profile
@@ -169,6 +177,7 @@ fn compiled_anew(context: &Context, spots: &[Spot]) -> Option<Draft> {
         .values()
         .filter(|script| script.is_generated());
     if generated.count() < MANY_GENERATED_SCRIPTS
+        && !context.is_at_least(cost, 0.5)
         && context.profile.nanos(cost)? < LONGEST_WARM_UP / 2.0
     {
         return None;
