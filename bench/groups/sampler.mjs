@@ -16,7 +16,7 @@ export function run(bench) {
     for (const program of PROGRAMS.filter(({ name }) => TIMED.includes(name))) {
       const name = `${mode} ${program.name}`;
       bench.attempt(name, () => {
-        const [ours, peer] = compare(bench, [profiled, plain], writeProgram(bench, program, size), 3);
+        const [ours, peer] = compare(bench, [profiled, plain], writeProgram(bench, program, size), 7);
         bench.row(name, { ours, peer, peerName: 'without --prof', unit: 'ms' });
         ratios.push(ours / peer);
       });

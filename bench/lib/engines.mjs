@@ -68,7 +68,7 @@ export function writeProgram(bench, program, size) {
  * @param {number} [runs]
  * @returns {number[]} milliseconds, without the engine's own start
  */
-export function compare(bench, engines, script, runs = 1) {
+export function compare(bench, engines, script, runs = 3) {
   const results = bench.race(engines.map((engine) => engine.command(script)), { runs });
   return engines.map((engine, index) => {
     const [{ time, stdout }, expected] = [results[index], results[0].stdout];
