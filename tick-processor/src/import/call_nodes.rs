@@ -269,11 +269,18 @@ impl CallStacks {
         self.nodes.iter().map(|node| (node.place, node.own_weight))
     }
 
-    /// The place of one more sample in the node `id`. A file says how many of a node's samples
+    /// Replaces ids with places in the list of nodes, or with one past its end. In a loop of their
+    /// own, the lookups wait for memory together.
+    pub(super) fn number_nodes(&self, ids: Vec<i64>) -> Vec<usize> {
+        let number = |id| self.by_id.get(&id).copied().unwrap_or(self.nodes.len());
+        ids.into_iter().map(number).collect()
+    }
+
+    /// The place of one more sample in a numbered node. A file says how many of a node's samples
     /// fell on each line but not which, so they are dealt out in turn.
     #[inline(always)]
-    pub(super) fn take_sample(&mut self, id: i64) -> Option<Place> {
-        let node = &mut self.nodes[*self.by_id.get(&id)?];
+    pub(super) fn take_sample(&mut self, number: usize) -> Option<Place> {
+        let node = self.nodes.get_mut(number)?;
         let mut place = node.place;
         if let Some((stack, ticks)) = self.lines[node.lines.clone()].first_mut() {
             place.stack = *stack;

@@ -201,10 +201,10 @@ impl Timeline {
         let mut sink = Sink::new(thread, measure, target);
         let mut unknown = 0_u64;
         let mut times = releasing(self.deltas);
-        for (index, id) in releasing(self.samples).enumerate() {
+        for (index, node) in releasing(stacks.number_nodes(self.samples)).enumerate() {
             let weight = check_weight(weights.get(index).copied().unwrap_or(1.0))
                 .map_err(|cause| ImportError::invalid(format!("sample {}", index + 1), cause))?;
-            let mut place = stacks.take_sample(id).unwrap_or_else(|| {
+            let mut place = stacks.take_sample(node).unwrap_or_else(|| {
                 unknown += 1;
                 let mut place = Place::default();
                 place.stack = Some(sink.target.lone_stack(Function::UNRESOLVED));

@@ -105,6 +105,7 @@ pub struct SourceMapText {
 /// The path of a `file://` URL. Anything else is left as it is.
 pub fn path_of_url(url: &str) -> Cow<'_, str> {
     match url.strip_prefix("file://") {
+        Some(path) if !path.contains('%') => path.into(),
         Some(path) => percent_encoding::percent_decode_str(path).decode_utf8_lossy(),
         None => url.into(),
     }
