@@ -128,6 +128,8 @@ impl Builder<'_> {
                 None => [self.present_element(array, zero)?, one],
             });
         }
-        self.inline_in_place_of(native, stand_in, &all).map(Some)
+        let (callee, this) = (self.constant(stand_in), self.undefined());
+        self.inline(callee, stand_in.info(), this, &all, None, Some(native))
+            .map(Some)
     }
 }

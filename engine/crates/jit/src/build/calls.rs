@@ -127,7 +127,7 @@ impl Builder<'_> {
             return self.call_native(callee, info, this, arguments, count);
         }
         if !info.is_class_constructor() && self.should_inline(info, count) {
-            return self.inline(callee, info, this, arguments, None);
+            return self.inline(callee, info, this, arguments, None, None);
         }
         self.call_entry(callee, this, arguments, None)
     }
@@ -246,7 +246,7 @@ impl Builder<'_> {
         };
         // Inlining a constructor also saves its transitions, and often the object.
         if self.should_inline(info, count.saturating_mul(2)) {
-            return self.inline(callee, info, this, arguments, Some(new_target));
+            return self.inline(callee, info, this, arguments, Some(new_target), None);
         }
         let this = self.real(this);
         let types = if info.is_base_constructor() {

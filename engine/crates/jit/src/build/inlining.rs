@@ -1,7 +1,7 @@
 //! Which calls are inlined, and entering and leaving them.
 
 use tickscope_bytecode::{ArgumentsMode, Register};
-use tickscope_vm::{Function, FunctionInfo};
+use tickscope_vm::FunctionInfo;
 
 use super::environment::{ACCUMULATOR, CALLEE, NEW_TARGET, RESULT, SUBJECT};
 use super::{Builder, Built, Inlining, Unreachable};
@@ -54,7 +54,8 @@ impl Builder<'_> {
             })
     }
 
-    /// With a `new_target`, `this` is the object being constructed, or undefined.
+    /// With a `new_target`, `this` is the object being constructed, or undefined. `native` is the
+    /// built-in that the callee stands in for.
     pub(super) fn inline(
         &mut self,
         callee: NodeId,
@@ -62,31 +63,8 @@ impl Builder<'_> {
         this: NodeId,
         arguments: &[NodeId],
         new_target: Option<NodeId>,
+        native: Option<FunctionInfo>,
     ) -> Built {
-        self.enter_inlined(callee, info, this, arguments, new_target)?;
-        self.finish_inlined()
-    }
-
-    pub(super) fn inline_in_place_of(
-        &mut self,
-        native: FunctionInfo,
-        stand_in: Function,
-        arguments: &[NodeId],
-    ) -> Built {
-        let (callee, this) = (self.constant(stand_in), self.undefined());
-        self.enter_inlined(callee, stand_in.info(), this, arguments, None)?;
-        self.activation_mut().native = Some(native);
-        self.finish_inlined()
-    }
-
-    fn enter_inlined(
-        &mut self,
-        callee: NodeId,
-        info: FunctionInfo,
-        this: NodeId,
-        arguments: &[NodeId],
-        new_target: Option<NodeId>,
-    ) -> Built<()> {
         let analysis = self.analysis_of(info).expect("the function can be inlined");
         self.inlined_bytes += analysis.template.bytecode.len();
         let collected = match info.arguments_mode() {
@@ -97,6 +75,7 @@ impl Builder<'_> {
         self.inlinings.push(Inlining { callee: info, call });
         let uses_new_target = analysis.uses_new_target;
         self.push_activation(info, analysis, Some(self.inlinings.len() - 1));
+        self.activation_mut().native = native;
         self.set_slot(CALLEE, callee);
         self.set(Register::THIS, this);
         for index in 0..info.parameter_count() {
@@ -117,12 +96,6 @@ impl Builder<'_> {
                 .into_iter()
                 .for_each(|value| self.set_slot(slot, value));
         }
-        Ok(())
-    }
-
-    /// Builds the function that has just been entered, and gives its result.
-    fn finish_inlined(&mut self) -> Built {
-        let call = self.inlinings.last().expect("a call has been entered").call;
         self.build_from(0);
         let returns = self
             .activations
