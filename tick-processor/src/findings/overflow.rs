@@ -1,5 +1,7 @@
 //! Integers that outgrow the small range, and so are calculated with as doubles.
 
+use std::cell::LazyCell;
+
 use super::context::Context;
 use super::costs::{self, Doing, Spot};
 use super::flow::Flow;
@@ -100,7 +102,8 @@ fn overflow_in_caller<'a>(context: &Context<'a>, function: FunctionId) -> Option
 
 /// A `Map` or `Set` hashes a small integer in line, but calls the runtime for any other number.
 fn boxed_keys(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
-    let flow = Flow::new(context, function);
+    // It reads every script, and few functions have a lookup that needs it.
+    let flow = LazyCell::new(|| Flow::new(context, function));
     // Without the runtime's symbols, it takes the source to say why a lookup went there.
     let has_large_key = |spot: &Spot| {
         let code = context.code(spot.site);
