@@ -11,6 +11,10 @@ function coded(Type, code, message) {
   return Object.assign(new Type(message), { code });
 }
 
+/** @type {(problem: string) => Error} */
+const invalidState = (problem) =>
+  coded(TypeError, 'ERR_INVALID_STATE', `Invalid state: ${problem}`);
+
 /** @type {(value: any) => string} */
 function received(value) {
   if (value == null) return `${value}`;
@@ -119,6 +123,7 @@ function defineMissing(owner, ownerName, names) {
 
 module.exports = {
   coded,
+  invalidState,
   invalidType,
   invalidValue,
   outOfRange,

@@ -1,11 +1,7 @@
 // `ReadableStream`, with its default reader.
 'use strict';
 
-const { coded, defineMissing, unsupported } = require('internal/errors');
-
-/** @type {(problem: string) => Error} */
-const invalidState = (problem) =>
-  coded(TypeError, 'ERR_INVALID_STATE', `Invalid state: ${problem}`);
+const { invalidState, defineMissing, unsupported } = require('internal/errors');
 
 /** The chunks between a source and a reader. */
 class Queue {

@@ -1,12 +1,8 @@
 // `WritableStream`, with its writer.
 'use strict';
 
-const { coded } = require('internal/errors');
+const { invalidState } = require('internal/errors');
 const { AbortController } = require('internal/web_events');
-
-/** @type {(problem: string) => Error} */
-const invalidState = (problem) =>
-  coded(TypeError, 'ERR_INVALID_STATE', `Invalid state: ${problem}`);
 
 /** @type {() => PromiseWithResolvers<void>} Nobody has to wait for it. */
 function optionalPromise() {
