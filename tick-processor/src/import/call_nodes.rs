@@ -141,6 +141,7 @@ impl CallNodes {
             let first = lines.len();
             for &LineTicks { line, ticks } in &self.lines[row.lines] {
                 let line = u32::try_from(line).unwrap_or(0);
+                let ticks = u32::try_from(ticks).unwrap_or(u32::MAX);
                 lines.extend((ticks > 0).then(|| (place.on_line(line, target).stack, ticks)));
             }
             PlacedNode {
@@ -149,9 +150,11 @@ impl CallNodes {
                 lines: first..lines.len(),
             }
         });
+        let nodes: Vec<_> = nodes.collect();
         Ok(CallStacks {
             by_id,
-            nodes: nodes.collect(),
+            turns: vec![Turn::default(); nodes.len()],
+            nodes,
             lines,
         })
     }
@@ -251,16 +254,24 @@ impl Place {
 struct PlacedNode {
     place: Place,
     own_weight: Weight,
-    /// Its rows of [`CallStacks::lines`] that have samples left.
+    /// Its rows of [`CallStacks::lines`] that have not had their turn.
     lines: Range<usize>,
+}
+
+/// Where a node's next samples go. It is all that most samples read, so it is kept small.
+#[derive(Clone, Copy, Default)]
+struct Turn {
+    place: Place,
+    samples_left: u32,
 }
 
 /// The stacks of a tree's nodes.
 pub(super) struct CallStacks {
     by_id: FxHashMap<i64, usize>,
     nodes: Vec<PlacedNode>,
-    /// The stack of a node on one line, and how many samples it has yet to get.
-    lines: Vec<(Option<StackId>, u64)>,
+    turns: Vec<Turn>,
+    /// The stack of a node on one line, and how many samples it gets.
+    lines: Vec<(Option<StackId>, u32)>,
 }
 
 impl CallStacks {
@@ -280,14 +291,15 @@ impl CallStacks {
     /// fell on each line but not which, so they are dealt out in turn.
     #[inline(always)]
     pub(super) fn take_sample(&mut self, number: usize) -> Option<Place> {
-        let node = self.nodes.get_mut(number)?;
-        let mut place = node.place;
-        if let Some((stack, ticks)) = self.lines[node.lines.clone()].first_mut() {
-            place.stack = *stack;
-            *ticks -= 1;
-            node.lines.start += usize::from(*ticks == 0);
+        let turn = self.turns.get_mut(number)?;
+        if turn.samples_left == 0 {
+            let PlacedNode { place, lines, .. } = &mut self.nodes[number];
+            let line = lines.next().map(|row| self.lines[row]);
+            turn.place = *place;
+            (turn.place.stack, turn.samples_left) = line.unwrap_or((place.stack, u32::MAX));
         }
-        Some(place)
+        turn.samples_left -= 1;
+        Some(turn.place)
     }
 }
 

@@ -121,6 +121,15 @@ fn thread_of_file(file: &str) -> Thread {
 }
 
 impl Timeline {
+    pub(super) fn whole(samples: Vec<i64>, deltas: Vec<f64>) -> Self {
+        Self {
+            samples,
+            deltas,
+            has_all_samples: true,
+            ..Self::default()
+        }
+    }
+
     /// Takes note of how reading `samples` ended.
     pub(super) fn end_samples<E>(&mut self, outcome: Result<(), E>) -> Result<(), E> {
         self.has_all_samples = outcome.is_ok();
@@ -166,7 +175,9 @@ impl Timeline {
         let mut earliest = 0.0_f64;
         for delta in &mut self.deltas {
             now += *delta;
-            earliest = earliest.min(now);
+            if now < earliest {
+                earliest = now;
+            }
             *delta = now;
         }
         if earliest < 0.0 {

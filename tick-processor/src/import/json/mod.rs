@@ -1,6 +1,7 @@
 //! Reads a JSON file in one pass, and tells its format from the fields that it turns out to have.
 
 pub(super) mod comments;
+mod final_lists;
 pub(super) mod values;
 
 use std::fmt;
@@ -19,6 +20,7 @@ use super::speedscope::Speedscope;
 use super::target::Target;
 use super::trace::{StackSample, Trace};
 use comments::Uncommented;
+use final_lists::FinalLists;
 use values::{Array, Elements, Fields, Loose, Object};
 
 /// How many envelopes a profile may be in, as in the inspector's `{"result": {"profile": …}}`.
@@ -61,6 +63,9 @@ pub(super) fn read(reader: &mut dyn Read, target: &mut Target) -> Result<(), Imp
     let mut reader = Uncommented::new(reader);
     let mut held = Vec::new();
     let is_whole = ((&mut reader).take(HELD_BYTES).read_to_end(&mut held)? as u64) < HELD_BYTES;
+    if is_whole && let Some(lists) = FinalLists::split_off(&mut held) {
+        document.timeline = Timeline::whole(lists.samples, lists.deltas);
+    }
     let outcome = if is_whole && !has_nested_tree(&held) {
         let outcome = document.parse(SliceRead::new(&held));
         drop(held);
