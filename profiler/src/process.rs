@@ -1,4 +1,4 @@
-//! What the system tells of other processes. Without `/proc`, most of it is `None`.
+//! What the system tells of processes and threads. Without `/proc`, most of it is `None`.
 
 use std::fs;
 use std::time::Duration;
@@ -94,4 +94,15 @@ pub(crate) fn label(command: &[String]) -> String {
 pub(crate) fn this_thread() -> Option<u32> {
     let link = fs::read_link("/proc/thread-self").ok()?;
     link.file_name()?.to_str()?.parse().ok()
+}
+
+/// From now on the calling thread, when it wakes, waits its turn and does not push the profiled
+/// program off a core. It keeps its share of a busy machine, so the recording does not fall behind.
+/// Threads and processes that it starts inherit this.
+pub fn defer_to_program() {
+    #[cfg(target_os = "linux")]
+    // SAFETY: zeroes are the parameters of this policy. If it is refused, nothing changes.
+    unsafe {
+        libc::sched_setscheduler(0, libc::SCHED_BATCH, &std::mem::zeroed());
+    }
 }

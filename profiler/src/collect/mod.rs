@@ -107,6 +107,7 @@ impl Collector {
             }
         }
         self.sampling.end_round(last, &mut self.output);
+        self.output.queue.hand_over();
         // V8 appends a line for each deoptimisation, which the log has too.
         let traces = self.folder.join(TRACES_FILE);
         if fs::metadata(&traces).is_ok_and(|metadata| metadata.len() > 1 << 16) {

@@ -10,7 +10,7 @@ mod workspace;
 
 use std::io;
 use std::process::{Child, Command};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -58,6 +58,8 @@ pub struct Launched {
     workspace: Workspace,
     /// Takes the last notes, and then the collector's last round begins.
     finish: Sender<Vec<String>>,
+    /// Signals the end of that round. Tidying up after it holds nothing up.
+    collected: Receiver<()>,
     collector: JoinHandle<()>,
 }
 
@@ -90,8 +92,10 @@ impl Launched {
         workspace.keep_while_running(&[child.id()]);
 
         let (finish, finished) = mpsc::channel();
+        let (done, collected) = mpsc::channel();
         let (logs, feed) = (workspace.logs(), feed.clone());
         let collect = move || {
+            crate::defer_to_program();
             let sampling: Box<dyn Sampling> = match sampler {
                 Some(sampler) => Box::new(native::Merger::new(sampler, feed.clock())),
                 None => Box::new(V8Ticks::default()),
@@ -105,6 +109,7 @@ impl Launched {
             };
             collector.round(true);
             notes.into_iter().for_each(|note| collector.note(note));
+            let _ = done.send(());
         };
         let collector = thread::Builder::new().name("tickscope-logs".to_owned());
         Ok(Self {
@@ -113,6 +118,7 @@ impl Launched {
             signals,
             workspace,
             finish,
+            collected,
         })
     }
 
@@ -136,7 +142,9 @@ impl Launched {
         let note = "The command left processes running. They are recorded up to its end.";
         let notes = (!survivors.is_empty()).then(|| note.to_owned());
         let _ = self.finish.send(notes.into_iter().collect());
-        if let Err(panic) = self.collector.join() {
+        if self.collected.recv().is_err()
+            && let Err(panic) = self.collector.join()
+        {
             std::panic::resume_unwind(panic);
         }
         Ok(status?)

@@ -49,6 +49,7 @@ impl Pump {
 
     /// Returns whether anything was recorded.
     pub(super) fn run(mut self, run: RunStarted, orders: &Receiver<Order>) -> io::Result<bool> {
+        crate::defer_to_program();
         self.remark(Time::default(), Event::RunStarted(run));
         let mut lanes = Vec::new();
         let mut flushed = Time::default();

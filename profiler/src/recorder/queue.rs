@@ -53,6 +53,11 @@ impl RecordQueue {
             self.pump.unpark();
         }
     }
+
+    /// Has the recorder take what is in the ring now.
+    pub(crate) fn hand_over(&self) {
+        self.pump.unpark();
+    }
 }
 
 /// Takes the events of an engine's thread.

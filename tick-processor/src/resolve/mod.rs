@@ -11,6 +11,8 @@ mod memory;
 mod ticks;
 mod window;
 
+use std::mem::ManuallyDrop;
+
 use rustc_hash::FxHashMap;
 use tickscope_events::{self as events, Event, Record};
 
@@ -30,6 +32,8 @@ pub struct TickProcessor {
     shared: Shared,
     threads: FxHashMap<events::ThreadId, ThreadState>,
     ended_clocks: Vec<Clock>,
+    /// Freeing a code map takes long, and the user is waiting when the last thread ends.
+    last_ended: Option<ThreadState>,
     skipped: u64,
 }
 
@@ -89,8 +93,10 @@ impl TickProcessor {
             }
             Event::RunEnded(_) => {}
             Event::ThreadEnded => {
-                let ended = self.threads.remove(&thread);
-                self.ended_clocks.extend(ended.map(|thread| thread.clock));
+                self.last_ended = self.threads.remove(&thread);
+                let ended = self.last_ended.as_mut();
+                self.ended_clocks
+                    .extend(ended.map(|thread| std::mem::take(&mut thread.clock)));
             }
             Event::Note(note) => profile.notes.push(note),
             Event::Lost(lost) => {
@@ -123,12 +129,21 @@ impl TickProcessor {
         crate::analyze(builder.finish())
     }
 
-    pub fn finish(self) -> Profile {
-        crate::analyze(self.into_builder().finish())
+    pub fn finish(mut self) -> Profile {
+        crate::analyze(self.take_builder().finish())
+    }
+
+    /// Like [`Self::finish`], for a process that is about to end: it frees nothing.
+    pub fn finish_and_leak(self) -> Profile {
+        crate::analyze(ManuallyDrop::new(self).take_builder().finish())
     }
 
     /// The builder with this stream's part complete, ready for another input.
     pub fn into_builder(mut self) -> ProfileBuilder {
+        self.take_builder()
+    }
+
+    fn take_builder(&mut self) -> ProfileBuilder {
         let mut builder = std::mem::take(&mut self.shared.builder);
         self.complete(&mut builder);
         builder

@@ -16,11 +16,12 @@ const QUEUED_BATCHES: usize = 64;
 pub(super) fn start() -> (Tap, JoinHandle<Profile>) {
     let (batches, queue) = mpsc::sync_channel::<Vec<Record>>(QUEUED_BATCHES);
     let profile = thread::spawn(move || {
+        tickscope_profiler::defer_to_program();
         let mut processor = TickProcessor::new();
         for record in queue.into_iter().flatten() {
             processor.process(record);
         }
-        processor.finish()
+        processor.finish_and_leak()
     });
     let mut batch = Vec::new();
     let tap = move |record: Record| {

@@ -204,6 +204,8 @@ impl<'a> Session<'a> {
             text.clear();
         } else {
             text.push(b'\n');
+            // The process ends next, which frees it faster than its destructors would.
+            std::mem::forget(profile);
         }
         text.extend(saved.as_bytes());
         // A closed standard error must not change the program's status.
