@@ -50,66 +50,73 @@ fn write_function(out: &mut String, template: &FunctionTemplate) -> fmt::Result 
     Ok(())
 }
 
-/// One instruction of the function, with its constants spelt out.
+/// One instruction of the function, with its constants spelt out. A profiled run lists every hot
+/// function, so this writes into one string.
 pub fn instruction_text(decoded: Decoded, template: &FunctionTemplate) -> String {
-    let wide = if decoded.wide { ".Wide" } else { "" };
-    format!(
-        "{:?}{wide} {}",
-        decoded.instruction.opcode(),
-        operands(decoded, template)
-    )
-}
-
-fn operands(decoded: Decoded, template: &FunctionTemplate) -> String {
+    const USUAL_LENGTH: usize = 48;
+    let mut text = String::with_capacity(USUAL_LENGTH);
     let mut instruction = decoded.instruction;
-    let mut parts = Vec::new();
-    let mut list = None;
+    let wide = if decoded.wide { ".Wide" } else { "" };
+    let _ = write!(text, "{:?}{wide}", instruction.opcode());
+    let (mut separator, mut list) = (" ", None);
     instruction.visit_operands(|kind, &mut raw| {
+        let mut show = |operand: &dyn fmt::Display| {
+            let _ = write!(text, "{separator}{operand}");
+            separator = ", ";
+        };
         let index = raw as usize;
-        parts.extend(match kind {
-            OperandKind::In | OperandKind::Out | OperandKind::InOut => Some(register(raw)),
+        match kind {
+            OperandKind::In | OperandKind::Out | OperandKind::InOut => show(&register(raw)),
             OperandKind::InPair | OperandKind::OutPair | OperandKind::InOutPair => {
-                Some(format!("r{raw}-r{}", raw + 1))
+                show(&format_args!("r{raw}-r{}", raw + 1));
             }
-            OperandKind::List => {
-                list = Some(raw);
-                None
-            }
-            OperandKind::Count => Some(match list {
-                Some(first) => format!("({})", join((first..first + raw).map(register))),
-                None => jump_table(template, index),
-            }),
-            OperandKind::Capture => Some(format!("c{raw}")),
-            OperandKind::Const => template.constants.get(index).map(constant),
-            OperandKind::Slot => {
-                let name = template.slots.get(index).copied().flatten();
-                name.and_then(|name| template.constants.get(name.index()))
-                    .map(constant)
-            }
-            OperandKind::Jump => Some(format!("-> {}", decoded.target(raw))),
-            OperandKind::Imm8 | OperandKind::Imm16 | OperandKind::Imm32 => Some(raw.to_string()),
-            OperandKind::Byte => match decoded.instruction {
-                Instruction::TestTypeOf { name } => {
-                    TypeName::from_byte(name).map(|it| format!("{it:?}"))
+            OperandKind::List => list = Some(raw),
+            OperandKind::Count => match list {
+                Some(first) => {
+                    let registers = (first..first + raw).map(|it| register(it).to_string());
+                    show(&format_args!("({})", join(registers)));
                 }
-                _ => RuntimeFunction::from_byte(raw as u8).map(|it| format!("{it:?}")),
+                None => show(&jump_table(template, index)),
             },
-            OperandKind::Hint => None,
-        });
+            OperandKind::Capture => show(&format_args!("c{raw}")),
+            OperandKind::Const | OperandKind::Slot => {
+                let index = match kind {
+                    OperandKind::Slot => template
+                        .slots
+                        .get(index)
+                        .and_then(|it| Some((*it)?.index())),
+                    _ => Some(index),
+                };
+                if let Some(value) = index.and_then(|index| template.constants.get(index)) {
+                    show(&constant(value));
+                }
+            }
+            OperandKind::Jump => show(&format_args!("-> {}", decoded.target(raw))),
+            OperandKind::Imm8 | OperandKind::Imm16 | OperandKind::Imm32 => show(&raw),
+            OperandKind::Byte => {
+                let name = match decoded.instruction {
+                    Instruction::TestTypeOf { name } => {
+                        TypeName::from_byte(name).map(|it| format!("{it:?}"))
+                    }
+                    _ => RuntimeFunction::from_byte(raw as u8).map(|it| format!("{it:?}")),
+                };
+                name.iter().for_each(|name| show(name));
+            }
+            OperandKind::Hint => {}
+        }
     });
-    parts.join(", ")
+    text
 }
 
 fn join(parts: impl Iterator<Item = String>) -> String {
     parts.collect::<Vec<_>>().join(", ")
 }
 
-fn register(number: i32) -> String {
-    if number == 0 {
-        "this".to_owned()
-    } else {
-        format!("r{number}")
-    }
+fn register(number: i32) -> impl fmt::Display {
+    fmt::from_fn(move |out| match number {
+        0 => out.write_str("this"),
+        _ => write!(out, "r{number}"),
+    })
 }
 
 fn jump_table(template: &FunctionTemplate, index: usize) -> String {
@@ -138,7 +145,7 @@ fn quoted(text: &Text) -> String {
 
 fn constant(value: &Constant) -> String {
     let captures = join(value.captures().iter().map(|capture| match capture {
-        CaptureSource::Register(source) => register(source.0 as i32),
+        CaptureSource::Register(source) => register(source.0 as i32).to_string(),
         CaptureSource::Capture(source) => format!("c{}", source.0),
     }));
     match value {

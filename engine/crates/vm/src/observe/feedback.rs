@@ -235,7 +235,7 @@ impl Vm {
         let Some(site) = self.current_site() else {
             return;
         };
-        let change = (site.address.0, from as u8, to as u8);
+        let change = site.address.0 << 16 | (from as u64) << 8 | to as u64;
         if self
             .observer
             .as_mut()

@@ -22,7 +22,8 @@ pub(crate) struct Observer {
     /// Forgotten at major collections, after which an id may be another shape's.
     described: FxHashSet<tickscope_events::ShapeId>,
     /// The changes of elements that have been reported: where, from what and to what.
-    elements_changes: FxHashSet<(u64, u8, u8)>,
+    /// Every change is looked up here, so the three are packed into one word.
+    elements_changes: FxHashSet<u64>,
     /// Likewise, where objects of which shape have become dictionaries.
     dictionary_changes: FxHashSet<(u64, ShapeId)>,
 }

@@ -24,6 +24,9 @@ use crate::{Shared, Vm};
 /// A deeper stack is cut, and marked as cut.
 const MOST_FRAMES: usize = 2048;
 
+/// Setting the timer costs half as much as its signal does, so a period lasts for this many.
+const SIGNALS_PER_PERIOD: u32 = 8;
+
 struct Session {
     shared: Arc<Shared>,
     sink: Box<dyn TickSink>,
@@ -33,6 +36,7 @@ struct Session {
     interval: Duration,
     /// The thread's CPU time that ticks have accounted for.
     accounted: Duration,
+    signal_count: u32,
     jitter: u32,
 }
 
@@ -50,7 +54,7 @@ impl Sampler {
         let timer = Timer::new(interval)?;
         let arm = timer.handle();
         let sampler = Self::with_timer(vm, sink, interval, Some(timer))?;
-        arm.fire_after(interval);
+        arm.fire_every(interval);
         Ok(sampler)
     }
 
@@ -82,6 +86,7 @@ impl Sampler {
             timer,
             interval,
             accounted: thread_cpu_time(),
+            signal_count: 0,
             jitter: 1,
         });
         let sampler = Self(Box::into_raw(session));
@@ -134,14 +139,16 @@ impl Session {
                 .sink
                 .tick(state_with(count, state), &self.frames[..count], truncated);
         };
-        // Uneven intervals keep the samples from falling in step with a periodic program.
-        self.jitter = self
-            .jitter
-            .wrapping_mul(1_664_525)
-            .wrapping_add(1_013_904_223);
-        timer
-            .handle()
-            .fire_after(self.interval * (7 * 64 + (self.jitter >> 25)) / (8 * 64));
+        // Changing periods keep the samples from falling in step with a periodic program.
+        self.signal_count = self.signal_count.wrapping_add(1);
+        if self.signal_count.is_multiple_of(SIGNALS_PER_PERIOD) {
+            self.jitter = self
+                .jitter
+                .wrapping_mul(1_664_525)
+                .wrapping_add(1_013_904_223);
+            let period = self.interval * (7 * 64 + (self.jitter >> 25)) / (8 * 64);
+            timer.handle().fire_every(period);
+        }
 
         // The timer runs on the wall clock, as CPU timers are too coarse. Waiting earns no tick.
         let now = thread_cpu_time();

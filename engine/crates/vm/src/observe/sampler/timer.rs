@@ -49,16 +49,14 @@ mod system {
     }
 
     impl Handle {
-        pub(crate) fn fire_after(self, delay: Duration) {
+        pub(crate) fn fire_every(self, period: Duration) {
+            let period = libc::timespec {
+                tv_sec: period.as_secs() as _,
+                tv_nsec: period.subsec_nanos().into(),
+            };
             let setting = libc::itimerspec {
-                it_interval: libc::timespec {
-                    tv_sec: 0,
-                    tv_nsec: 0,
-                },
-                it_value: libc::timespec {
-                    tv_sec: delay.as_secs() as _,
-                    tv_nsec: delay.subsec_nanos().into(),
-                },
+                it_interval: period,
+                it_value: period,
             };
             // SAFETY: the timer exists, and the call is async-signal-safe.
             unsafe { libc::timer_settime(self.0, 0, &raw const setting, std::ptr::null_mut()) };
@@ -108,7 +106,7 @@ mod system {
     }
 
     impl Handle {
-        pub(crate) fn fire_after(self, _delay: Duration) {}
+        pub(crate) fn fire_every(self, _period: Duration) {}
     }
 
     impl Drop for Timer {
