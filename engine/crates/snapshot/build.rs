@@ -7,7 +7,7 @@ use std::{env, fs, thread};
 
 use tickscope_compiler::BytecodeCompiler;
 use tickscope_vm::snapshot::fingerprint;
-use tickscope_vm::{Options, Vm};
+use tickscope_vm::{GcStress, Options, Vm};
 
 fn main() -> Result<(), String> {
     // It runs again whenever it is linked again, and all that it uses is linked into it.
@@ -32,7 +32,12 @@ fn build() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("host_code.rs"), list + "]")?;
 
     let families = [tickscope_builtins::FAMILIES, &[&tickscope_host::FAMILY]].concat();
-    let mut vm = Vm::new(Options::default(), Rc::new(BytecodeCompiler), &families)?;
+    // Collecting all the time lets cells fill the gaps that garbage leaves, so there is less to copy.
+    let options = Options {
+        gc_stress: GcStress::EveryPoll,
+        ..Options::default()
+    };
+    let mut vm = Vm::new(options, Rc::new(BytecodeCompiler), &families)?;
     let host_code: Vec<&[u8]> = modules.into_iter().map(|code| &*code.leak()).collect();
     tickscope_host::install(&mut vm, host_code.leak())?;
     fs::write(out.join("startup.snapshot"), vm.into_snapshot()?.unsealed())?;

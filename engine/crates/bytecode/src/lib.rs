@@ -13,6 +13,7 @@ mod liveness;
 pub mod operand;
 mod runtime;
 mod script;
+mod source_text;
 mod template;
 mod text;
 mod verify;
@@ -27,6 +28,7 @@ pub use script::{
     CompileError, CompiledScript, Compiler, Export, GlobalDeclarations, Goal, ImportName,
     ModuleBinding, ModuleInterface, ModuleRequest, ScriptHeader, SourceInput,
 };
+pub use source_text::SourceText;
 pub use template::{
     ArgumentsMode, CaptureSource, ClosureTemplate, Constant, EvalSite, FunctionHeader, FunctionId,
     FunctionKind, FunctionTemplate, Handler, JumpTable, Position,

@@ -1,11 +1,10 @@
 //! What the VM asks of a compiler, and what it gets back for a whole script.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FunctionHeader, FunctionId, FunctionTemplate, ImportPhase, Text};
+use crate::{FunctionHeader, FunctionId, FunctionTemplate, ImportPhase, SourceText, Text};
 
 /// How source text is to be read, and so what its top-level function does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -27,9 +26,9 @@ pub enum Goal {
     DynamicFunction { body_start: u32 },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct SourceInput {
-    pub text: Arc<str>,
+    pub text: SourceText,
     pub goal: Goal,
     pub typescript: bool,
     /// Evaluated strings can hold lone surrogates. Each stands in `text` as U+FFFD, and here with
@@ -38,7 +37,7 @@ pub struct SourceInput {
 }
 
 impl SourceInput {
-    pub fn javascript(text: impl Into<Arc<str>>, goal: Goal) -> Self {
+    pub fn javascript(text: impl Into<SourceText>, goal: Goal) -> Self {
         Self {
             text: text.into(),
             goal,

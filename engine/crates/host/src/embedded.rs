@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use tickscope_bytecode::{CompileError, Compiler, Goal, SourceInput};
+use tickscope_bytecode::{CompileError, Compiler, Goal, SourceInput, SourceText};
 use tickscope_vm::snapshot::{Blob, SavedCode};
 use tickscope_vm::{Args, JsResult, Native, Object, Script, ScriptData, Value, Vm, name};
 
@@ -160,7 +160,7 @@ fn script(vm: &mut Vm, name: &str) -> JsResult<Script> {
         return Err(vm.error(format!("The host has no module {name}")));
     };
     let url = format!("node:{name}");
-    let source = SourceInput::javascript(MODULES[index].1, Goal::CommonJs);
+    let source = SourceInput::javascript(SourceText::new(MODULES[index].1), Goal::CommonJs);
     let bytes = state(vm).settings.host_code.get(index);
     let saved = bytes.and_then(|bytes| SavedCode::open(Blob::new(*bytes), &source, vm.compiler()));
     let script = match saved {

@@ -40,21 +40,23 @@ static OWN: [Native; 2] = [
 
 /// What the VM defines itself.
 static CORE: Family = Family {
-    natives: || {
-        vec![
-            &OWN,
-            &crate::function::BOUND,
-            &crate::function::REGEXP_FRAME,
-            &crate::object::CALLABLE_PROXIES,
-            &crate::promise::RESOLVERS,
-            &crate::coroutine::RETURN_SETTLED,
-            &crate::runtime::ASYNC_DISPOSER,
-            &crate::module::ASYNC_MODULE_SETTLED,
-            &crate::module::IMPORT_STEPS,
-        ]
-    },
+    natives,
     install: Realm::install_core,
 };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &OWN,
+        &crate::function::BOUND,
+        &crate::function::REGEXP_FRAME,
+        &crate::object::CALLABLE_PROXIES,
+        &crate::promise::RESOLVERS,
+        &crate::coroutine::RETURN_SETTLED,
+        &crate::runtime::ASYNC_DISPOSER,
+        &crate::module::ASYNC_MODULE_SETTLED,
+        &crate::module::IMPORT_STEPS,
+    ]
+}
 
 fn throw_type_error(vm: &mut Vm, args: &Args<'_>) -> JsResult {
     // Old code reads `caller` of sloppy functions, which every engine allows.

@@ -24,18 +24,17 @@ pub(crate) use iterator::ArrayIterator;
 pub use iterator::IterationKind;
 pub(crate) use sort::sorted_order;
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || {
-        vec![
-            &CONSTRUCTOR,
-            &STATICS,
-            &METHODS,
-            &iterator::METHODS,
-            &from_async::CONTINUATIONS,
-        ]
-    },
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &CONSTRUCTOR,
+        &STATICS,
+        &METHODS,
+        &iterator::METHODS,
+        &from_async::CONTINUATIONS,
+    ]
+}
 
 static CONSTRUCTOR: [Native; 1] =
     [Native::constructor("Array", 1, construct::construct).kept_as(Intrinsic::Array)];

@@ -9,10 +9,11 @@ use crate::number::is_integer;
 use crate::typed_array::validated_length;
 pub use waiting::{block_on_async_waits, settle_async_waits};
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || vec![&FUNCTIONS],
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![&FUNCTIONS]
+}
 
 static FUNCTIONS: [Native; 14] = [
     Native::method("load", 2, load),

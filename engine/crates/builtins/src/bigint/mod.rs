@@ -7,10 +7,11 @@ use tickscope_vm::{
 
 use crate::number::{is_integer, locale, to_radix};
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || vec![&CONSTRUCTOR, &STATICS, &METHODS],
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![&CONSTRUCTOR, &STATICS, &METHODS]
+}
 
 static CONSTRUCTOR: [Native; 1] = [Native::constructor("BigInt", 1, convert)];
 

@@ -2,10 +2,11 @@
 
 use tickscope_vm::{Args, BooleanWrapper, Family, Intrinsic, JsResult, Native, Value, Vm};
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || vec![&CONSTRUCTOR, &METHODS],
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![&CONSTRUCTOR, &METHODS]
+}
 
 static CONSTRUCTOR: [Native; 1] = [Native::constructor("Boolean", 1, construct)];
 

@@ -9,20 +9,19 @@ use tickscope_vm::{
 
 use crate::support::SPECIES;
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || {
-        vec![
-            &CONSTRUCTORS,
-            &STATICS,
-            &METHODS,
-            &SHARED_STATICS,
-            &SHARED_METHODS,
-            &data_view::CONSTRUCTOR,
-            &data_view::METHODS,
-        ]
-    },
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &CONSTRUCTORS,
+        &STATICS,
+        &METHODS,
+        &SHARED_STATICS,
+        &SHARED_METHODS,
+        &data_view::CONSTRUCTOR,
+        &data_view::METHODS,
+    ]
+}
 
 /// Which of the two classes a method belongs to.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -18,20 +18,19 @@ pub use set::SetObject;
 pub(crate) use table::scramble;
 pub use table::{Cursor, HashTable};
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || {
-        vec![
-            &CONSTRUCTORS,
-            &MAP_STATICS,
-            &SET_STATICS,
-            &map::METHODS,
-            &set::METHODS,
-            &iterator::MAP_METHODS,
-            &iterator::SET_METHODS,
-        ]
-    },
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &CONSTRUCTORS,
+        &MAP_STATICS,
+        &SET_STATICS,
+        &map::METHODS,
+        &set::METHODS,
+        &iterator::MAP_METHODS,
+        &iterator::SET_METHODS,
+    ]
+}
 
 static CONSTRUCTORS: [Native; 2] = [
     Native::constructor("Map", 0, map::construct),

@@ -18,10 +18,11 @@ use format::Style;
 pub use format::iso_string;
 use zone::Zone;
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || vec![&CONSTRUCTOR, &STATICS, &METHODS, &TO_PRIMITIVE],
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![&CONSTRUCTOR, &STATICS, &METHODS, &TO_PRIMITIVE]
+}
 
 object_struct! {
     pub struct DateObject: Date {

@@ -10,17 +10,16 @@ use tickscope_vm::{
 use crate::generator::promising;
 use disposal::Resource;
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || {
-        vec![
-            &CONSTRUCTORS,
-            &SYNC_METHODS,
-            &ASYNC_METHODS,
-            &disposal::AFTER_AWAIT,
-        ]
-    },
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &CONSTRUCTORS,
+        &SYNC_METHODS,
+        &ASYNC_METHODS,
+        &disposal::AFTER_AWAIT,
+    ]
+}
 
 // The resources are `None` once the stack has been disposed of.
 object_struct! { struct DisposableStack: DisposableStack { resources: Option<List>, } }

@@ -10,19 +10,18 @@ use tickscope_vm::{
 
 use crate::support::require_object;
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || {
-        vec![
-            &CONSTRUCTOR,
-            &STATICS,
-            &METHODS,
-            &KINDS,
-            &stack::OWN_ACCESSORS,
-            &call_site::METHODS,
-        ]
-    },
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &CONSTRUCTOR,
+        &STATICS,
+        &METHODS,
+        &KINDS,
+        &stack::OWN_ACCESSORS,
+        &call_site::METHODS,
+    ]
+}
 
 static CONSTRUCTOR: [Native; 1] = [Native::constructor("Error", 1, |vm, args| {
     construct(vm, args, Intrinsic::ErrorPrototype)

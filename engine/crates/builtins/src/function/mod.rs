@@ -6,10 +6,11 @@ use tickscope_vm::{
     Script, StringBuilder, Value, Vm, WellKnown, name,
 };
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || vec![&GLOBALS, &METHODS],
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![&GLOBALS, &METHODS]
+}
 
 static GLOBALS: [Native; 2] = [
     Native::constructor("Function", 1, |vm, args| {

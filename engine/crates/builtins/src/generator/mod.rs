@@ -10,19 +10,18 @@ use tickscope_vm::{
 
 use crate::function::create_dynamic_function;
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || {
-        vec![
-            &CONSTRUCTORS,
-            &GENERATOR,
-            &ASYNC_GENERATOR,
-            &async_iterator::METHODS,
-            &async_iterator::FROM_SYNC,
-            &async_iterator::HANDLERS,
-        ]
-    },
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &CONSTRUCTORS,
+        &GENERATOR,
+        &ASYNC_GENERATOR,
+        &async_iterator::METHODS,
+        &async_iterator::FROM_SYNC,
+        &async_iterator::HANDLERS,
+    ]
+}
 
 static CONSTRUCTORS: [Native; 3] = [
     Native::constructor("GeneratorFunction", 1, |vm, args| {

@@ -13,18 +13,17 @@ use tickscope_vm::{
 use crate::support::{require_object, set_ignoring_prototype};
 use helper::Operation;
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || {
-        vec![
-            &CONSTRUCTOR,
-            &STATICS,
-            &METHODS,
-            &WRAPPER_METHODS,
-            &helper::METHODS,
-        ]
-    },
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &CONSTRUCTOR,
+        &STATICS,
+        &METHODS,
+        &WRAPPER_METHODS,
+        &helper::METHODS,
+    ]
+}
 
 static CONSTRUCTOR: [Native; 1] =
     [Native::constructor("Iterator", 0, construct).kept_as(Intrinsic::Iterator)];

@@ -15,10 +15,11 @@ use tickscope_vm::{
 
 pub use parse::parse_json;
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || vec![FUNCTIONS],
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![FUNCTIONS]
+}
 
 static FUNCTIONS: &[Native] = &[
     Native::method("parse", 2, parse),

@@ -10,10 +10,11 @@ use tickscope_vm::{
     Args, Attributes, ElementType, Family, JsResult, Native, Object, Value, Vm, exponentiate,
 };
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || vec![&FUNCTIONS],
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![&FUNCTIONS]
+}
 
 macro_rules! unary {
     ($name:literal, $kernel:expr) => {

@@ -9,10 +9,11 @@ use tickscope_vm::{
     Value, Vm,
 };
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || vec![&CONSTRUCTOR, &STATICS, &METHODS, &PARSERS, &GLOBALS],
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![&CONSTRUCTOR, &STATICS, &METHODS, &PARSERS, &GLOBALS]
+}
 
 static CONSTRUCTOR: [Native; 1] = [Native::constructor("Number", 1, construct)];
 

@@ -11,10 +11,11 @@ use crate::support::{describe_own_property, require_object, require_prototype};
 pub(crate) use enumerate::{entry_parts, keys_to_array};
 pub(crate) use prototype::to_string as object_to_string;
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || vec![&CONSTRUCTOR, &STATICS, &prototype::METHODS],
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![&CONSTRUCTOR, &STATICS, &prototype::METHODS]
+}
 
 static CONSTRUCTOR: [Native; 1] = [Native::constructor("Object", 1, construct)];
 

@@ -12,19 +12,18 @@ use crate::support::SPECIES;
 use capability::{new_capability, new_exposed_capability, promise_resolve};
 use combinators::{Combinator, combine, combine_keyed};
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || {
-        vec![
-            &CONSTRUCTOR,
-            &STATICS,
-            &METHODS,
-            &FINALLY,
-            &capability::EXECUTOR,
-            &combinators::ELEMENT,
-        ]
-    },
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &CONSTRUCTOR,
+        &STATICS,
+        &METHODS,
+        &FINALLY,
+        &capability::EXECUTOR,
+        &combinators::ELEMENT,
+    ]
+}
 
 static CONSTRUCTOR: [Native; 1] =
     [Native::constructor("Promise", 1, construct).kept_as(Intrinsic::Promise)];

@@ -8,17 +8,16 @@ use crate::function::with_arguments;
 use crate::object::keys_to_array;
 use crate::support::{describe_own_property, require_object, require_prototype};
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || {
-        vec![
-            &FUNCTIONS,
-            &proxy::CONSTRUCTOR,
-            &proxy::STATICS,
-            &proxy::REVOKE,
-        ]
-    },
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &FUNCTIONS,
+        &proxy::CONSTRUCTOR,
+        &proxy::STATICS,
+        &proxy::REVOKE,
+    ]
+}
 
 static FUNCTIONS: [Native; 13] = [
     Native::method("defineProperty", 3, define_property),

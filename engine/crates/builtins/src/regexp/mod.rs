@@ -33,18 +33,17 @@ pub(crate) use replacement::{Replacement, Splicer};
 pub(crate) use split::{split, to_split_limit};
 use state::RegExpState;
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || {
-        vec![
-            &OWN,
-            STATICS,
-            METHODS,
-            legacy::ACCESSORS,
-            matching::ITERATOR_METHODS,
-        ]
-    },
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &OWN,
+        STATICS,
+        METHODS,
+        legacy::ACCESSORS,
+        matching::ITERATOR_METHODS,
+    ]
+}
 
 static OWN: [Native; 2] = [
     Native::constructor("RegExp", 2, constructor::construct).kept_as(Intrinsic::RegExp),

@@ -21,18 +21,17 @@ use crate::support::alias;
 pub(crate) use search::find;
 pub(crate) use unicode::{code_point_at, code_points, is_surrogate};
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || {
-        vec![
-            &CONSTRUCTOR,
-            STATICS,
-            METHODS,
-            html::METHODS,
-            iterator::METHODS,
-        ]
-    },
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &CONSTRUCTOR,
+        STATICS,
+        METHODS,
+        html::METHODS,
+        iterator::METHODS,
+    ]
+}
 
 static CONSTRUCTOR: [Native; 1] = [Native::constructor("String", 1, construct)];
 

@@ -5,10 +5,11 @@ use tickscope_vm::{
     StringBuilder, Symbol, SymbolKind, SymbolWrapper, Value, Vm, WellKnown, name,
 };
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || vec![&CONSTRUCTOR, &STATICS, &METHODS],
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![&CONSTRUCTOR, &STATICS, &METHODS]
+}
 
 static CONSTRUCTOR: [Native; 1] = [Native::constructor("Symbol", 0, construct)];
 

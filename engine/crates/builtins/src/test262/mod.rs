@@ -8,10 +8,11 @@ use tickscope_vm::{
 };
 
 /// Not among the standard families; an embedder adds it.
-pub static TEST262: Family = Family {
-    natives: || vec![&METHODS, &PRINT],
-    install,
-};
+pub static TEST262: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![&METHODS, &PRINT]
+}
 
 /// A VM extension. While it holds a string, `print` appends there in place of standard output.
 #[derive(Default)]

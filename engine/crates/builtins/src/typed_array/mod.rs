@@ -16,19 +16,18 @@ use crate::buffer::{detached_error, require_mutable};
 use crate::support::SPECIES;
 use callbacks::{Direction, Found};
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || {
-        vec![
-            &ABSTRACT,
-            &CONSTRUCTORS,
-            &STATICS,
-            &METHODS,
-            &encodings::STATICS,
-            &encodings::METHODS,
-        ]
-    },
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &ABSTRACT,
+        &CONSTRUCTORS,
+        &STATICS,
+        &METHODS,
+        &encodings::STATICS,
+        &encodings::METHODS,
+    ]
+}
 
 static ABSTRACT: [Native; 1] = [Native::constructor("TypedArray", 0, |vm, _| {
     Err(vm.type_error("Abstract class TypedArray not directly constructable"))

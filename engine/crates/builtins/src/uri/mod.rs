@@ -7,9 +7,13 @@ use tickscope_vm::{
 use crate::string::{code_points, find};
 
 pub(crate) static FAMILY: Family = Family {
-    natives: || vec![FUNCTIONS],
+    natives,
     install: |vm| vm.global().define_natives(vm, "", FUNCTIONS),
 };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![FUNCTIONS]
+}
 
 static FUNCTIONS: &[Native] = &[
     Native::method("decodeURI", 1, |vm, args| decode(vm, args, RESERVED)),

@@ -10,18 +10,17 @@ use tickscope_vm::{Family, Intrinsic, JsResult, Native, Value, Vm};
 pub use registry::run_finalizers;
 use table::WeakKey;
 
-pub(crate) static FAMILY: Family = Family {
-    natives: || {
-        vec![
-            &CONSTRUCTORS,
-            &collections::MAP_METHODS,
-            &collections::SET_METHODS,
-            &reference::METHODS,
-            &registry::METHODS,
-        ]
-    },
-    install,
-};
+pub(crate) static FAMILY: Family = Family { natives, install };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &CONSTRUCTORS,
+        &collections::MAP_METHODS,
+        &collections::SET_METHODS,
+        &reference::METHODS,
+        &registry::METHODS,
+    ]
+}
 
 static CONSTRUCTORS: [Native; 4] = [
     Native::constructor("WeakMap", 0, collections::construct_map),

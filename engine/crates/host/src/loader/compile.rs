@@ -3,7 +3,6 @@
 use std::fmt::Write;
 use std::path::Path;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Instant;
 
 use tickscope_bytecode::{
@@ -24,7 +23,7 @@ pub(super) struct Request<'a> {
     pub(super) query: &'a str,
     pub(super) importer: Option<String>,
     /// In place of the file's contents. Such text is not cached.
-    pub(super) text: Option<Arc<str>>,
+    pub(super) text: Option<String>,
     /// In place of Node's rules.
     pub(super) input_type: Option<InputType>,
 }

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
 
 use tickscope_bytecode::Goal;
 use tickscope_vm::{JsResult, Vm};
@@ -27,10 +26,10 @@ impl InputType {
 }
 
 /// UTF-8, unless a byte-order mark says otherwise.
-pub(super) fn read(path: &Path) -> io::Result<Arc<str>> {
+pub(super) fn read(path: &Path) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.into())
 }
 
-pub(super) fn read_or_throw(vm: &mut Vm, path: &Path) -> JsResult<Arc<str>> {
+pub(super) fn read_or_throw(vm: &mut Vm, path: &Path) -> JsResult<String> {
     read(path).map_err(|error| vm.error(format!("Cannot read {}: {error}", path.display())))
 }

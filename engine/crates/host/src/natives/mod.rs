@@ -25,7 +25,7 @@ mod zlib;
 
 use std::io;
 
-use tickscope_vm::{Args, Array, Family, JsResult, JsString, Object, Units, Value, Vm};
+use tickscope_vm::{Args, Array, Family, JsResult, JsString, Native, Object, Units, Value, Vm};
 
 pub(crate) use descriptors::{Descriptors, print_error};
 pub(crate) use process::{expose_gc, signal_name};
@@ -33,26 +33,28 @@ pub(crate) use url::file_url;
 
 /// Lets a VM, or its snapshot, hold the host's natives. By itself it gives scripts nothing.
 pub static FAMILY: Family = Family {
-    natives: || {
-        vec![
-            &crate::embedded::REQUIRE,
-            &realms::RUN,
-            crypto::NATIVES,
-            descriptors::NATIVES,
-            encoding::NATIVES,
-            errno::NATIVES,
-            paths::NATIVES,
-            process::NATIVES,
-            realms::NATIVES,
-            system::NATIVES,
-            url::NATIVES,
-            values::NATIVES,
-            zlib::NATIVES,
-            crate::loader::NATIVES,
-        ]
-    },
+    natives,
     install: |_| {},
 };
+
+fn natives() -> Vec<&'static [Native]> {
+    vec![
+        &crate::embedded::REQUIRE,
+        &realms::RUN,
+        crypto::NATIVES,
+        descriptors::NATIVES,
+        encoding::NATIVES,
+        errno::NATIVES,
+        paths::NATIVES,
+        process::NATIVES,
+        realms::NATIVES,
+        system::NATIVES,
+        url::NATIVES,
+        values::NATIVES,
+        zlib::NATIVES,
+        crate::loader::NATIVES,
+    ]
+}
 
 pub(crate) fn instantiate(vm: &mut Vm) -> Object {
     let object = Object::with_prototype(vm, None);

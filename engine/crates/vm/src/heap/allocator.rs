@@ -70,6 +70,8 @@ pub(super) struct Allocator {
     large_cursor: usize,
     /// The size of the old generation.
     pub(super) live_bytes: usize,
+    /// No cell has been freed yet, so all free memory is zero.
+    is_pristine: bool,
 }
 
 impl Allocator {
@@ -83,6 +85,7 @@ impl Allocator {
             first_free: 1,
             large_cursor: 1,
             live_bytes: 0,
+            is_pristine: true,
         }
     }
 
@@ -196,7 +199,7 @@ impl Heap {
             *swept_to = (limit - start) as u16;
             self.allocator.current[class] = (limit < end).then_some(block as u32);
             if cursor < limit {
-                if dirty {
+                if dirty && !self.allocator.is_pristine {
                     self.region.zero(cursor, limit - cursor);
                 }
                 self.allocator.runs[class] = FreeRun {
@@ -286,6 +289,7 @@ impl Heap {
         allocator.runs = [FreeRun::default(); CLASS_COUNT];
         allocator.current = [None; CLASS_COUNT];
         allocator.large_cursor = 1;
+        allocator.is_pristine = false;
         let young = std::mem::take(&mut allocator.young_blocks);
         if all {
             allocator.partial.iter_mut().for_each(Vec::clear);
@@ -305,8 +309,8 @@ impl Heap {
     pub(super) fn adopt_blocks(&mut self, blocks: Vec<Block>) {
         self.allocator.blocks = blocks;
         self.reclaim_blocks(true);
-        // Allocating between their cells would zero, and so touch, the pages after them.
-        self.allocator.partial.iter_mut().for_each(Vec::clear);
+        // An image has zeroes in place of dead cells.
+        self.allocator.is_pristine = true;
     }
 
     fn reclaim_block(&mut self, block: usize) {

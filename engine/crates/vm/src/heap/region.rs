@@ -158,7 +158,7 @@ impl Region {
     /// Commits memory that is about to be written, which is cheaper than a fault for each page.
     pub(super) fn populate(&self, _block_start: usize, _size: usize) {
         #[cfg(target_os = "linux")]
-        if _size > 4096 {
+        if _size > 0 {
             // SAFETY: it changes no contents. Where it fails, the pages are faulted in as usual.
             unsafe { libc::madvise(_block_start as *mut _, _size, libc::MADV_POPULATE_WRITE) };
         }

@@ -121,7 +121,9 @@ fn native_table(vm: &Vm) -> (Vec<&'static Native>, u128) {
         .iter()
         .flat_map(|list| (list.len() as u32).to_le_bytes())
         .collect();
-    (lists.into_iter().flatten().collect(), fingerprint(&lengths))
+    let mut table = Vec::with_capacity(lists.iter().map(|list| list.len()).sum());
+    table.extend(lists.into_iter().flatten());
+    (table, fingerprint(&lengths))
 }
 
 /// Appends a section, and returns where it is.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use tickscope_bytecode::{Compiler, SourceInput};
+use tickscope_bytecode::{Compiler, SourceInput, SourceText};
 
 use super::{Blob, Contents, Error, Flaw, SavedCode, SavedScript, Snapshot, native_table, records};
 use crate::heap::{Heap, HeapType, Ptr};
@@ -58,11 +58,8 @@ impl Vm {
     }
 
     fn restore_script(&mut self, saved: SavedScript, sections: &Blob) -> Result<(), Flaw> {
-        let text = section(sections, saved.text)?;
         let source = SourceInput {
-            text: simdutf8::basic::from_utf8(&text)
-                .map_err(|_| Flaw::Damaged)?
-                .into(),
+            text: SourceText::new(SavedText(section(sections, saved.text)?)),
             goal: saved.goal,
             typescript: saved.typescript,
             lone_surrogates: saved.lone_surrogates,
@@ -72,6 +69,16 @@ impl Vm {
         cell::<Script>(&self.heap, saved.cell)?
             .attach(self, ScriptData::new(&saved.url, source, Rc::new(code)));
         Ok(())
+    }
+}
+
+/// A script's text, which stays unread in the snapshot until something asks for it.
+struct SavedText(Blob);
+
+impl AsRef<str> for SavedText {
+    fn as_ref(&self) -> &str {
+        // SAFETY: a `Snapshot` is whole, and this section of it was saved from a `str`.
+        unsafe { str::from_utf8_unchecked(&self.0) }
     }
 }
 
