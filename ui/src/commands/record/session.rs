@@ -95,6 +95,11 @@ impl<'a> Session<'a> {
         recorder.expect("only `follow` takes it").feed()
     }
 
+    /// Otherwise the process ends soon after the run does.
+    pub fn shows_ui(&self) -> bool {
+        self.options.live || (!self.options.no_ui && tui::is_interactive())
+    }
+
     /// Where the program's output must go, if the UI has the terminal. Once the UI has closed, it
     /// reaches the terminal again.
     pub fn output_pipe(&self) -> io::Result<Option<PipeWriter>> {
@@ -197,8 +202,7 @@ impl<'a> Session<'a> {
         }
         let mut text = b"\n".to_vec();
         report::summary(&profile, &mut text)?;
-        let wants_ui = !self.options.no_ui && !self.options.live && tui::is_interactive();
-        if wants_ui && !profile.samples.is_empty() {
+        if self.shows_ui() && !self.options.live && !profile.samples.is_empty() {
             signals_end_us.store(false, Ordering::SeqCst);
             tui::browse(profile, &self.title)?;
             text.clear();

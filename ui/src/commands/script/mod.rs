@@ -109,6 +109,7 @@ pub fn profile(
         samples_heap: recording.heap,
         counter: recording.counter(),
         title: words.join(" "),
+        shows_ui: session.shows_ui(),
     };
     session.follow(
         || on_engine_thread(settings, options, profiling).map(Some),
@@ -157,13 +158,15 @@ fn execute(
     let mut engine = snapshots::start_engine(options)?;
     let vm = engine.vm();
 
-    let is_profiled = profiling.is_some();
+    let shows_ui = profiling
+        .as_ref()
+        .is_some_and(|profiling| profiling.shows_ui);
     let ending = observed(vm, profiling, options.traces, |vm| {
         tickscope_host::run(vm, settings)
     })??;
     if ending == Ending::ReadyToSave {
         snapshots::save(engine, &options.snapshot_to_save())?;
-    } else if !is_profiled {
+    } else if !shows_ui {
         // The process ends next, which frees the engine faster than its destructors would.
         std::mem::forget(engine);
     }

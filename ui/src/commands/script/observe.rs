@@ -18,6 +18,8 @@ pub(super) struct Profiling {
     pub(super) counter: Option<Counter>,
     pub(super) samples_heap: bool,
     pub(super) title: String,
+    /// The process lives on after the run.
+    pub(super) shows_ui: bool,
 }
 
 impl Profiling {
