@@ -1,10 +1,12 @@
 //! A Node add-on for what JavaScript cannot do while the event loop is busy: report each
-//! collection as it ends, and read the heap profiler. It can also replace the process.
+//! collection as it ends, and read the heap profiler. It can also thin out the log, and replace
+//! the process.
 //!
 //! It has no dependencies, so that `build.rs` can compile it with one call of rustc. It writes
 //! lines of JSON, which `collect::message` reads.
 
 mod collections;
+mod floods;
 mod heap;
 mod napi;
 mod report;
@@ -28,6 +30,11 @@ pub unsafe extern "C" fn napi_register_module_v1(env: Env, exports: Value) -> Va
     });
     env.export(exports, c"stopMaglevInlining", |_, _| {
         v8::set_flags(c"--no-maglev-inlining");
+    });
+    env.export(exports, c"watchFloods", |env, arguments| {
+        if let &[stem] = arguments {
+            floods::watch(env.string(stem));
+        }
     });
     env.export(exports, c"sampleHeap", |env, _| heap::start(env));
     env.export(exports, c"finishHeap", |_, _| heap::finish());

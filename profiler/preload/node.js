@@ -14,6 +14,7 @@ const BLIND_MAGLEV_VERSIONS = { oldest: 22, newest: 25 };
  * @property {(report: string, now: number) => void} watchCollections
  * @property {(ignore: 0 | 1) => void} ignoreTicks
  * @property {() => void} stopMaglevInlining
+ * @property {(stem: string) => void} watchFloods
  * @property {() => void} sampleHeap
  * @property {() => void} finishHeap
  *
@@ -116,7 +117,12 @@ function observeNode(isWorker) {
   const major = parseInt(process.versions.node, 10);
   const isAmong = ({ oldest, newest }) => major >= oldest && major <= newest;
   const heap = settings.heap && !!addon && isAmong(HEAP_VERSIONS);
-  if (!isWorker && isAmong(BLIND_MAGLEV_VERSIONS)) addon?.stopMaglevInlining();
+  // V8 aborts if a frozen flag is set.
+  const setsFlags = !!addon && !process.execArgv.some((flag) => /^--freeze[-_]flags/.test(flag));
+  if (setsFlags && !isWorker) {
+    if (isAmong(BLIND_MAGLEV_VERSIONS)) addon.stopMaglevInlining();
+    addon.watchFloods(path.join(settings.logs, `flood-${process.pid}`));
+  }
   addon?.watchCollections(path.join(settings.logs, report), now());
   channel.post({
     hello: {
@@ -129,6 +135,7 @@ function observeNode(isWorker) {
       monotonic: process.platform === 'linux',
       collections: !!addon,
       heap,
+      floods: setsFlags,
     },
   });
   if (settings.heap && !heap) {

@@ -35,6 +35,8 @@ pub(crate) struct Batch<'a> {
     /// When its log began.
     pub(crate) origin: Time,
     pub(crate) events: Vec<(Time, Event)>,
+    /// Its process has an add-on that heeds [`Floods`](super::floods::Floods).
+    pub(crate) can_thin_events: bool,
     /// No batch follows.
     pub(crate) last: bool,
 }
@@ -57,6 +59,7 @@ struct Translator {
     /// The name of the add-on's file, until it is opened as `report`.
     report_name: Option<String>,
     report: Option<Tail>,
+    can_thin_events: bool,
     /// The recording's clock less the preload's, in nanoseconds.
     preload_offset: Option<i128>,
     /// The script and function that carried the latest messages.
@@ -85,6 +88,7 @@ impl Isolate {
                 identity: Identity::new(name.pid, worker_number),
                 report_name: None,
                 report: None,
+                can_thin_events: false,
                 preload_offset: None,
                 carrier: (None, None),
                 own_work: Range::default(),
@@ -171,6 +175,7 @@ impl Isolate {
             thread: &self.translator.identity.thread,
             origin: self.translator.origin,
             events: mem::take(&mut self.translator.events),
+            can_thin_events: self.translator.can_thin_events,
             last,
         }
     }
@@ -276,6 +281,7 @@ impl Translator {
         match message {
             Message::Hello(hello) => {
                 self.identity.learn_from_preload(&hello);
+                self.can_thin_events = hello.floods;
                 self.report_name = hello.report;
             }
             Message::Note(note) => emit(Event::Note(note)),

@@ -54,6 +54,9 @@ pub(super) struct Hello {
     pub(super) monotonic: bool,
     pub(super) collections: bool,
     pub(super) heap: bool,
+    /// The add-on watches for the recorder's word of a flood.
+    #[serde(default)]
+    pub(super) floods: bool,
 }
 
 /// What changed between two readings of the sampling heap profiler.

@@ -1,5 +1,6 @@
 //! Follows the logs of a launched command's isolates, while they are being written.
 
+mod floods;
 mod heap;
 mod identity;
 mod isolate;
@@ -20,6 +21,7 @@ use tickscope_events::{Event, ThreadId, Time};
 use crate::recorder::{Clock, RecordQueue};
 use crate::symbols::Binaries;
 use crate::{Feed, process};
+use floods::Floods;
 use identity::LogName;
 pub(crate) use identity::{LOG_FILE_PATTERN, TRACES_FILE};
 pub(crate) use isolate::Batch;
@@ -64,6 +66,7 @@ pub(crate) struct Collector {
     clock: Clock,
     output: Output,
     sampling: Box<dyn Sampling>,
+    floods: Floods,
     isolates: Vec<Isolate>,
     /// The files of `isolates`.
     known: FxHashSet<OsString>,
@@ -74,6 +77,7 @@ pub(crate) struct Collector {
 impl Collector {
     pub(crate) fn new(folder: PathBuf, feed: Feed, sampling: Box<dyn Sampling>) -> Self {
         Self {
+            floods: Floods::new(&folder),
             folder,
             clock: feed.clock(),
             output: Output::new(feed),
@@ -97,7 +101,8 @@ impl Collector {
                 isolate.inherit_from(main);
             }
             isolate.read(last, &mut |batch| {
-                self.sampling.take(batch, &mut self.output)
+                self.floods.observe(&batch);
+                self.sampling.take(batch, &mut self.output);
             });
         }
         for isolate in self.isolates.extract_if(.., |isolate| isolate.has_ended()) {
@@ -105,6 +110,10 @@ impl Collector {
             if !last && let Some(name) = isolate.remove_files() {
                 self.known.remove(&name);
             }
+        }
+        let is_running = |pid| self.isolates.iter().any(|isolate| isolate.pid() == pid);
+        for note in self.floods.settle(self.clock.now(), is_running) {
+            self.note(note);
         }
         self.sampling.end_round(last, &mut self.output);
         self.output.queue.hand_over();

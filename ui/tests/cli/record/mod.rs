@@ -23,6 +23,7 @@ mod bad_input;
 mod behaviour;
 mod endings;
 mod findings;
+mod floods;
 mod format;
 mod interactive;
 mod memory;
