@@ -1,7 +1,8 @@
 //! Runs each file under `tests/scripts`, and compares what it prints with its `// expect:` comments.
 //!
-//! Each runs as usual, from a snapshot, from cached bytecode, and compiled eagerly with a collection at every poll. A script that
-//! is too long for that says `// no stress`. Folders named `imported` hold what others import.
+//! Each runs as usual, from a snapshot, from cached bytecode, waiting for the optimiser, and compiled
+//! eagerly with a collection at every poll. A script that is too long for the last says
+//! `// no stress`. Folders named `imported` hold what others import.
 
 mod support;
 
@@ -36,7 +37,12 @@ fn main() -> std::process::ExitCode {
             (" (cache)", Start::Cache),
         ];
         let plain = starts.map(|(suffix, start)| (suffix, start, Options::default()));
-        for (suffix, start, options) in plain.into_iter().chain(stressed) {
+        let patient = Options {
+            concurrent_jit: false,
+            ..Options::default()
+        };
+        let optimised = (" (optimised)", Start::Boot, patient);
+        for (suffix, start, options) in plain.into_iter().chain([optimised]).chain(stressed) {
             let (path, expected) = (path.clone(), expected.clone());
             trials.push(Trial::test(format!("{name}{suffix}"), move || {
                 let thread = std::thread::Builder::new().stack_size(support::THREAD_STACK);

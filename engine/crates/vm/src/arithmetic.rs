@@ -32,6 +32,10 @@ pub fn exponentiate(base: f64, exponent: f64) -> f64 {
     if exponent == 0.5 && base > 0.0 {
         return base.sqrt();
     }
+    // Code that packs bits spells its constants so, as in `x / 2 ** 32`.
+    if base == 2.0 && f64::from(exponent as u8) == exponent {
+        return f64::from_bits((1023 + exponent as u64) << 52);
+    }
     base.powf(exponent)
 }
 

@@ -18,3 +18,13 @@ try { early + total; } catch (error) { print(error.name, unset); } // expect: Re
 let total = 0;
 for (var unset = 0; unset < 4; unset++) total += await unset;
 print(total); // expect: 6
+
+// Optimised code reads the variable behind a namespace's property, which may still change.
+function countUp() {
+  const before = counter.count;
+  counter.increment();
+  return counter.count - before;
+}
+let steps = 0;
+for (let call = 0; call < 2000; call++) steps += countUp();
+print(steps, counter.count); // expect: 2000 2001

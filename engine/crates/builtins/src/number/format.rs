@@ -134,6 +134,9 @@ pub(super) fn exponential(number: f64, fraction_digits: Option<u8>) -> String {
 
 pub(super) fn fixed(number: f64, fraction_digits: u8) -> String {
     let count = usize::from(fraction_digits);
+    if let Some(text) = fixed_far_from_a_tie(number, fraction_digits) {
+        return text;
+    }
     // A binary fraction of n places has n decimal places, the last of which is a 5.
     let scaled = number.abs() * 2f64.powi(fraction_digits.into());
     if scaled.fract() != 0.5 {
@@ -145,6 +148,18 @@ pub(super) fn fixed(number: f64, fraction_digits: u8) -> String {
     let mut text = sign_of(number);
     decimal.write(&mut text, decimal.exponent.max(0), 0, lowest);
     text
+}
+
+/// Below 10^12 a product is off by less than a thousandth, so it rounds as the exact one does.
+fn fixed_far_from_a_tie(number: f64, fraction_digits: u8) -> Option<String> {
+    let scale = 10_u64.checked_pow(fraction_digits.into())?;
+    let scaled = number.abs() * scale as f64;
+    let (units, count) = ((scaled + 0.5) as u64, usize::from(fraction_digits));
+    let sign = if number < 0.0 { "-" } else { "" };
+    (scaled < 1e12 && (scaled - units as f64).abs() < 0.499).then(|| match count {
+        0 => format!("{sign}{units}"),
+        _ => format!("{sign}{}.{:0count$}", units / scale, units % scale),
+    })
 }
 
 pub(super) fn with_precision(number: f64, precision: u8) -> String {

@@ -189,6 +189,11 @@ fn from_char_code(vm: &mut Vm, args: &Args<'_>) -> JsResult {
 }
 
 fn from_code_point(vm: &mut Vm, args: &Args<'_>) -> JsResult {
+    if let [code] = args.values
+        && let Some(Ok(unit)) = code.as_smi().map(u16::try_from)
+    {
+        return Ok(JsString::from_unit(vm, unit).into());
+    }
     let mut result = StringBuilder::with_capacity(args.values.len());
     for value in args.values {
         let number = value.to_number(vm)?;

@@ -52,7 +52,7 @@ impl Builder<'_> {
         self.pure(Op::Is(types), &[self.accumulator()])
     }
 
-    fn check_initialized(&mut self, value: NodeId) -> Built {
+    pub(super) fn check_initialized(&mut self, value: NodeId) -> Built {
         self.guard_types(value, !Types::UNINITIALIZED, Reason::Uninitialized)?;
         Ok(value)
     }

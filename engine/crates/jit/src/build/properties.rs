@@ -218,6 +218,11 @@ impl Builder<'_> {
     /// A property of a constant, if that can be known now.
     fn load_from_constant(&mut self, receiver: NodeId, key: Key) -> Option<Built> {
         let object = self.as_constant::<Object>(receiver)?;
+        if let Some(variable) = object.exported_variable(key) {
+            let variable = self.constant(variable);
+            let value = self.load_variable(variable);
+            return Some(self.check_initialized(value));
+        }
         let found = object
             .shape()
             .find(key)

@@ -72,7 +72,9 @@ impl Builder<'_> {
                 Types::DOUBLE,
             );
             if element == ElementType::Uint32 {
-                builder.unsigned(value, builder.failures() == 0)
+                let was_large =
+                    builder.failures() > 0 || builder.request.failures.has_lost_precision();
+                builder.unsigned(value, !was_large)
             } else {
                 Ok(value)
             }

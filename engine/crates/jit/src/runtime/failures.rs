@@ -19,6 +19,7 @@ pub(crate) struct Failures {
     pub(super) total: u32,
     shapes: u32,
     omissions: u32,
+    has_lost_precision: bool,
 }
 
 impl Failures {
@@ -30,6 +31,7 @@ impl Failures {
             sites,
             total: 0,
             shapes: 0,
+            has_lost_precision: false,
             omissions: if has_feedback {
                 0
             } else {
@@ -49,11 +51,17 @@ impl Failures {
     pub(super) fn count(&mut self, reason: Reason) {
         self.total += 1;
         self.shapes += u32::from(reason == Reason::WrongShape);
+        self.has_lost_precision |= reason == Reason::LostPrecision;
         self.omissions += u32::from(reason == Reason::NeverRan);
     }
 
     pub(crate) fn may_omit_code(&self) -> bool {
         self.omissions < Self::MOST_OMISSIONS
+    }
+
+    /// Where one unsigned integer has been large, the others will be, each with a deopt of its own.
+    pub(crate) fn has_lost_precision(&self) -> bool {
+        self.has_lost_precision
     }
 
     pub(crate) fn are_shapes_unsettled(&self) -> bool {

@@ -168,8 +168,7 @@ helpers! {
         done(site.store(vm, target, value, mode))
     }
     LOAD_KEYED: ANYTHING, Types::VALUE, |vm, site: Site, receiver: Value, key: Value| -> JsResult {
-        let known = site.load_element(receiver, key).or_else(|| site.load_own_property(receiver, key));
-        known.map_or_else(|| site.load_keyed(vm, receiver, key), Ok)
+        site.load_element(receiver, key).map_or_else(|| site.load_keyed(vm, receiver, key), Ok)
     }
     STORE_KEYED: ANYTHING, Types::UNDEFINED, |vm, site: Site, target: Value, key: Value, value: Value, mode: StoreMode| -> JsResult {
         done(site.store_keyed(vm, target, key, value, mode))

@@ -160,19 +160,18 @@ impl Site {
         Ok(converted)
     }
 
-    /// At a site with many keys, loads a plain object's own data property.
-    #[inline(always)]
-    pub fn load_own_property(self, receiver: Value, key: Value) -> Option<Value> {
-        let is_plain = |object: &Object| object.kind() == CellKind::Object;
-        let object = receiver.as_object().filter(is_plain)?;
-        let key = Key::known(key).filter(|key| key.as_index().is_none())?;
-        let found =
-            (self.state.get() == State::Megamorphic).then(|| object.shape().find(key))??;
-        (!found.attributes.contains(Attributes::ACCESSOR)).then(|| object.slot(found.place))?
+    /// `receiver[key]`
+    #[inline]
+    pub fn load_keyed(self, vm: &mut Vm, receiver: Value, key: Value) -> JsResult {
+        if self.state.get() == State::Megamorphic
+            && let Some(value) = read_plain_property(receiver, key)
+        {
+            return Ok(value);
+        }
+        self.load_by_any_key(vm, receiver, key)
     }
 
-    /// `receiver[key]`
-    pub fn load_keyed(self, vm: &mut Vm, receiver: Value, key: Value) -> JsResult {
+    fn load_by_any_key(self, vm: &mut Vm, receiver: Value, key: Value) -> JsResult {
         const KIND: IcKind = IcKind::KeyedLoad;
         if receiver.is_nullish() {
             self.note(vm, KIND, receiver, Seen::GENERIC);
@@ -276,6 +275,24 @@ fn absence(object: Object, index: usize) -> Seen {
         }
         None => Seen::OUT_OF_BOUNDS | Seen::NOT_ARRAY,
     }
+}
+
+/// The value of a name or symbol, if only plain objects and no getter decide it.
+#[inline(always)]
+fn read_plain_property(receiver: Value, key: Value) -> Option<Value> {
+    let key = Key::known(key).filter(|key| key.as_index().is_none())?;
+    let mut object = receiver.as_object()?;
+    while object.kind() == CellKind::Object {
+        if let Some(found) = object.shape().find(key) {
+            let is_data = !found.attributes.contains(Attributes::ACCESSOR);
+            return object.slot(found.place).filter(|_| is_data);
+        }
+        match object.prototype() {
+            Some(prototype) => object = prototype,
+            None => return Some(Value::UNDEFINED),
+        }
+    }
+    None
 }
 
 #[inline(always)]

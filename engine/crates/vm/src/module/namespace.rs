@@ -114,6 +114,15 @@ impl Namespace {
     }
 }
 
+impl Object {
+    /// The variable behind a property of a namespace, if reading that does nothing else.
+    pub fn exported_variable(self, key: Key) -> Option<Cell> {
+        let namespace = self.cast::<Namespace>()?;
+        let cells = namespace.deferred().is_none().then(|| namespace.cells())?;
+        cells.slot(cells.shape().find(key)?.place)?.cast()
+    }
+}
+
 fn export_cell(vm: &mut Vm, object: Object, key: Key) -> JsResult<Option<Cell>> {
     let namespace = namespace_of(object);
     if !namespace.may_export(vm, key) {

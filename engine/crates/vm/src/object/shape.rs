@@ -185,7 +185,7 @@ impl Shape {
         SlotPlace::new(number, self.inline_capacity())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(self, key: Key) -> Option<Found> {
         let table = self.table()?;
         let number = table.find(key, self.count())?;
