@@ -44,8 +44,8 @@ pub fn remainder(left: f64, right: f64) -> f64 {
     // Whole numbers past 32 bits are common in hashes, and `fmod` is slow for them.
     let (whole_left, whole_right) = (left as i64, right as i64);
     let is_whole = whole_left as f64 == left && whole_right as f64 == right;
-    if is_whole && (1..i64::MAX).contains(&whole_left) && (1..i64::MAX).contains(&whole_right) {
-        return (whole_left % whole_right) as f64;
+    if is_whole && whole_left != i64::MAX && (1..i64::MAX).contains(&whole_right) {
+        return ((whole_left % whole_right) as f64).copysign(left);
     }
     left % right
 }
