@@ -23,7 +23,7 @@ impl From<String> for SourceText {
 
 impl From<&str> for SourceText {
     fn from(text: &str) -> Self {
-        Self::new(text.to_owned())
+        text.to_owned().into()
     }
 }
 

@@ -109,7 +109,7 @@ pub(crate) fn start_main(vm: &mut Vm) -> JsResult<Started> {
 /// function, or an ES module's number.
 fn compile_file(vm: &mut Vm, args: &Args<'_>) -> JsResult {
     let (path, query) = (args.text(vm, 0)?, args.text(vm, 2)?);
-    let text = args.optional_text(3).map(Into::into);
+    let text = args.optional_text(3);
     let request = Request {
         path: path.as_ref(),
         query: &query,
