@@ -43,6 +43,25 @@ helpers! {
     Add = "Add",
     Subtract = "Subtract",
     Multiply = "Multiply",
+    Divide = "Divide",
+    Modulus = "Modulus",
+    Exponentiate = "Exponentiate",
+    BitAnd = "BitwiseAnd",
+    BitOr = "BitwiseOr",
+    BitXor = "BitwiseXor",
+    ShiftLeft = "ShiftLeft",
+    ShiftRight = "ShiftRight",
+    ShiftRightLogical = "ShiftRightLogical",
+    Less = "LessThan",
+    LessOrEqual = "LessThanOrEqual",
+    Greater = "GreaterThan",
+    GreaterOrEqual = "GreaterThanOrEqual",
+    ToNumber = "NonNumberToNumber",
+    NewObject = "CreateShallowObjectLiteral",
+    NewArray = "CreateShallowArrayLiteral",
+    NewClosure = "FastNewClosure",
+    SpreadElements = "IterableToList",
+    SpreadProperties = "CopyDataProperties",
 }
 
 impl Helper {
@@ -64,9 +83,10 @@ impl Helper {
                 .map(|&(_, helper)| helper);
             chosen.or((entry.state.get() == State::Megamorphic).then_some(megamorphic))
         };
-        let by_hint = |hint: u8, helper| {
-            (frame.site().is_some() && hint & Hint::OTHER.bits() != 0).then_some(helper)
-        };
+        // The interpreter does these itself, so only a call from optimised code is a slow path.
+        let called_out = |helper| frame.site().is_some().then_some(helper);
+        let by_hint =
+            |hint: u8, helper| called_out(helper).filter(|_| hint & Hint::OTHER.bits() != 0);
         match decode(at.info.bytecode()?.as_slice(), at.offset)?.instruction {
             I::GetNamed { slot, .. } | I::GetNamedOfAcc { slot } => by_site(
                 slot,
@@ -103,8 +123,13 @@ impl Helper {
             I::CallRuntime { function, .. } => match RuntimeFunction::from_byte(function)? {
                 RuntimeFunction::DeleteProperty => Some(Self::Delete),
                 RuntimeFunction::HasWithBinding => Some(Self::Lookup),
+                RuntimeFunction::CopyDataProperties => Some(Self::SpreadProperties),
                 _ => None,
             },
+            I::AppendSpread { .. } => Some(Self::SpreadElements),
+            I::CreateObject { .. } => called_out(Self::NewObject),
+            I::CreateArray { .. } | I::CreateConstantArray { .. } => called_out(Self::NewArray),
+            I::CreateClosure { .. } => called_out(Self::NewClosure),
             I::Add { hint, .. } | I::AddReg { hint, .. } | I::AddSmi { hint, .. } => {
                 by_hint(hint, Self::Add)
             }
@@ -114,6 +139,40 @@ impl Helper {
             I::Mul { hint, .. } | I::MulReg { hint, .. } | I::MulSmi { hint, .. } => {
                 by_hint(hint, Self::Multiply)
             }
+            I::Div { hint, .. } | I::DivReg { hint, .. } | I::DivSmi { hint, .. } => {
+                by_hint(hint, Self::Divide)
+            }
+            I::Mod { hint, .. } | I::ModSmi { hint, .. } => by_hint(hint, Self::Modulus),
+            I::Exp { hint, .. } => by_hint(hint, Self::Exponentiate),
+            I::BitAnd { hint, .. } | I::BitAndReg { hint, .. } | I::BitAndSmi { hint, .. } => {
+                by_hint(hint, Self::BitAnd)
+            }
+            I::BitOr { hint, .. } | I::BitOrReg { hint, .. } | I::BitOrSmi { hint, .. } => {
+                by_hint(hint, Self::BitOr)
+            }
+            I::BitXor { hint, .. } | I::BitXorReg { hint, .. } | I::BitXorSmi { hint, .. } => {
+                by_hint(hint, Self::BitXor)
+            }
+            I::ShiftLeft { hint, .. } | I::ShiftLeftSmi { hint, .. } => {
+                by_hint(hint, Self::ShiftLeft)
+            }
+            I::ShiftRight { hint, .. } | I::ShiftRightSmi { hint, .. } => {
+                by_hint(hint, Self::ShiftRight)
+            }
+            I::ShiftRightLogical { hint, .. } | I::ShiftRightLogicalSmi { hint, .. } => {
+                by_hint(hint, Self::ShiftRightLogical)
+            }
+            I::TestLess { hint, .. } | I::TestLessSmi { hint, .. } => by_hint(hint, Self::Less),
+            I::TestLessOrEqual { hint, .. } | I::TestLessOrEqualSmi { hint, .. } => {
+                by_hint(hint, Self::LessOrEqual)
+            }
+            I::TestGreater { hint, .. } | I::TestGreaterSmi { hint, .. } => {
+                by_hint(hint, Self::Greater)
+            }
+            I::TestGreaterOrEqual { hint, .. } | I::TestGreaterOrEqualSmi { hint, .. } => {
+                by_hint(hint, Self::GreaterOrEqual)
+            }
+            I::ToNumber { hint } | I::ToNumeric { hint } => by_hint(hint, Self::ToNumber),
             _ => None,
         }
     }
