@@ -5,18 +5,24 @@ use tickscope_events::IcChanged;
 
 use super::context::{Context, list, quoted};
 use super::costs::{self, Doing, Spot};
-use super::{Draft, arrays, heaviest, layout, syntax};
+use super::creation::Made;
+use super::flow::Flow;
+use super::{Draft, arrays, dictionaries, heaviest, layout};
 use crate::builtins::Work;
 use crate::profile::*;
 
 /// Computed names are how programs use objects as tables, so only a large cost is news.
 const LEAST_SHARE_OF_COMPUTED_NAMES: f64 = 0.25;
+/// Code that allows for a missing element has no helper to show it, so the read must stand out.
+const LEAST_SHARE_OF_ONE_READ: f64 = 0.4;
 
 /// Why an inline cache is slow.
 #[derive(Clone, Copy, PartialEq)]
 enum Trouble {
     /// With the step that made the dictionary.
     Dictionary(ShapeId),
+    /// The shapes look healthy, but optimised code still calls the lookup.
+    BornDictionary,
     ManyShapes,
     ManyNames,
     Sparse,
@@ -61,7 +67,7 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     let searches_in_line = searches_in_line(context);
     let mut megamorphic = Vec::new();
     for (function, spots) in context.costs.by_function() {
-        drafts.extend(slow_deletes(context, spots));
+        drafts.extend(dictionaries::slow_deletes(context, spots));
         let accesses = slow_accesses(context, function, spots, searches_in_line);
         if !accesses
             .iter()
@@ -72,7 +78,10 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
         for access in accesses {
             match access.trouble {
                 Trouble::ManyShapes => megamorphic.push(access),
-                Trouble::Dictionary(step) => drafts.extend(dictionary(context, &access, step)),
+                Trouble::Dictionary(step) => {
+                    drafts.extend(dictionaries::changed(context, &access, step))
+                }
+                Trouble::BornDictionary => drafts.extend(dictionaries::born(context, &access)),
                 Trouble::ManyNames => drafts.extend(computed_names(context, &access)),
                 Trouble::Sparse => drafts.push(arrays::sparse(context, &access)),
                 Trouble::Missing => drafts.push(access.charge(arrays::missing(context, access.ic))),
@@ -156,7 +165,21 @@ fn slow_accesses<'a>(
     let accesses = context.ics_in(function).iter().filter_map(|&ic| {
         let hashes_index = lookups()
             .any(|spot| spot.doing == Doing::Helper(Work::SparseElement) && spot.site == ic.site);
-        let trouble = trouble(context, ic, hashes_index)?;
+        // Optimised code has no need of a cache's helper, unless something is amiss.
+        let helper = Doing::Helper(Work::Cache {
+            access: ic.access,
+            megamorphic: false,
+        });
+        let looking_up = lookups()
+            .filter(|spot| spot.site == ic.site && spot.is_optimized() && spot.doing == helper)
+            .map(|spot| spot.weight - spot.estimated);
+        let is_rootless = |&shape: &ShapeId| context.profile.shapes[shape].parent.is_none();
+        let trouble = trouble(context, ic, hashes_index).or_else(|| match ic.access {
+            _ if looking_up.sum::<Weight>() == 0.0 || ic.state >= IcState::Megamorphic => None,
+            Access::Load if ic.shapes.iter().any(is_rootless) => Some(Trouble::BornDictionary),
+            Access::KeyedLoad if ic.is_indexed() && ic.shapes.len() == 1 => Some(Trouble::Missing),
+            _ => None,
+        })?;
         Some(SlowAccess {
             ic,
             trouble,
@@ -166,29 +189,46 @@ fn slow_accesses<'a>(
     });
     let mut accesses: Vec<_> = accesses.collect();
     for spot in lookups() {
-        if let Some(index) = culprit(context, &accesses, spot) {
+        if let Some(index) = culprit(context, &accesses, spot)
+            && !is_part_of_copying(context, spot)
+        {
             accesses[index].cost += spot.weight;
             accesses[index].estimated += spot.estimated;
         }
     }
     for access in &mut accesses {
-        let is_in_line = match access.trouble {
+        let ic = access.ic;
+        let in_line = costs::weight(spots.iter().filter(|spot| {
+            spot.site == ic.site && spot.doing == Doing::Itself && spot.is_optimized()
+        }));
+        let is_the_lookup = match access.trouble {
             Trouble::ManyShapes => searches_in_line,
-            Trouble::Missing => access
-                .ic
-                .property
-                .as_ref()
-                .is_some_and(|key| key.starts_with('-')),
+            Trouble::Missing => {
+                ic.property.as_ref().is_some_and(|key| key.starts_with('-'))
+                    || ic.out_of_bounds && context.is_at_least(in_line, LEAST_SHARE_OF_ONE_READ)
+            }
             _ => false,
         };
-        if is_in_line && !context.code(access.ic.site).is_call() {
-            access.cost += costs::weight(spots.iter().filter(|spot| {
-                spot.site == access.ic.site && spot.doing == Doing::Itself && spot.is_optimized()
-            }));
+        if is_the_lookup {
+            access.cost += in_line;
         }
     }
     accesses.retain(|access| access.cost > 0.0);
     accesses
+}
+
+/// `{ ...old, name: value }` may make new shapes for ever, but the cure is not to copy.
+fn is_part_of_copying(context: &Context, spot: &Spot) -> bool {
+    let is_load = matches!(
+        spot.doing,
+        Doing::Helper(
+            Work::Cache {
+                access: Access::Load | Access::KeyedLoad,
+                ..
+            } | Work::SparseElement
+        )
+    );
+    !is_load && matches!(context.literal_around(spot.site), Some((_, Made::Copies)))
 }
 
 fn trouble(context: &Context, ic: &IcSite, hashes_index: bool) -> Option<Trouble> {
@@ -216,7 +256,7 @@ fn trouble(context: &Context, ic: &IcSite, hashes_index: bool) -> Option<Trouble
     let steps: Vec<_> = ic
         .shapes
         .iter()
-        .filter_map(|&shape| dictionary_step(context, shape))
+        .filter_map(|&shape| dictionaries::step_of(context, shape))
         .collect();
     if ic.is_keyed()
         && (ic.many_keys || is_megamorphic && ic.shapes.len() <= IcSite::MOST_CACHED_SHAPES)
@@ -234,18 +274,6 @@ fn trouble(context: &Context, ic: &IcSite, hashes_index: bool) -> Option<Trouble
         Some(&step) if few_others && !ic.is_keyed() => Some(Trouble::Dictionary(step)),
         _ => is_megamorphic.then_some(Trouble::ManyShapes),
     }
-}
-
-/// The step by which the program made a shape a dictionary. Prototypes pass through that state on
-/// their way to being fast.
-fn dictionary_step(context: &Context, shape: ShapeId) -> Option<ShapeId> {
-    let shapes = &context.profile.shapes;
-    let ancestors = std::iter::successors(Some(shape), |&id| shapes[id].parent);
-    let steps = ancestors.take_while(|&id| shapes[id].dictionary).filter(|&id| {
-        matches!(&shapes[id].change, ShapeChange::Dictionary { reason, .. } if !reason.contains("Prototype"))
-            && (shapes[id].made_at.is_some() || matches!(shapes[id].change, ShapeChange::Dictionary { deleted: true, .. }))
-    });
-    steps.last()
 }
 
 /// The index of the access that a helper was working for.
@@ -285,69 +313,19 @@ fn culprit(context: &Context, accesses: &[SlowAccess], spot: &Spot) -> Option<us
     }
 }
 
-const AVOID_DELETE: &str = "Set the property to `undefined` or `null` instead of deleting it, or build the object without it. If keys come and go, use a `Map`.";
-
-fn dictionary(context: &Context, access: &SlowAccess, step: ShapeId) -> Option<Draft> {
-    let shape = &context.profile.shapes[step];
-    let payer = access.ic.site;
-    let cause = match shape.made_at {
-        Some(site) => context.pinned(site, |code| syntax::has_word(code, "delete")),
-        None if context.is_at_least(access.cost, 0.01) => {
-            context.hottest_call(&["Reflect.deleteProperty("])?
-        }
-        None => return None,
+/// An object that is made to be looked up in, or that is both read and written by key, is a table
+/// and not a record.
+fn is_table(context: &Context, site: Site) -> bool {
+    let code = context.code(site);
+    let Some(name) = code.indexed() else {
+        return false;
     };
-    let (deed, fix) = match &shape.change {
-        ShapeChange::Dictionary {
-            deleted: false,
-            reason,
-        } if reason.to_lowercase().contains("many") => (
-            "adds so many properties to them".to_owned(),
-            "Create the properties together in a literal or constructor, or keep them in a `Map`.",
-        ),
-        ShapeChange::Dictionary {
-            deleted: false,
-            reason,
-        } => (
-            format!("redefines their properties ({reason})"),
-            "Define each property once, in the constructor, with accessors on the prototype.",
-        ),
-        _ => ("uses `delete` on them".to_owned(), AVOID_DELETE),
+    let has = |access| {
+        let mut ics = context.ics_in(site.function).iter();
+        ics.any(|ic| ic.access == access && context.code(ic.site).indexed() == Some(name))
     };
-    let summary = format!(
-        "{} {} on objects that have become hash tables, because {} {deed}.",
-        context.name(payer),
-        access.action(),
-        context.name_after(payer, cause)
-    );
-    let mut draft = Draft::new(FindingKind::DictionaryObject, cause, summary, fix);
-    draft.evidence.push("The inline cache met a dictionary shape, so each access searches for the name instead of reading a fixed offset.".to_owned());
-    draft.shapes = access.ic.shapes.clone();
-    Some(access.charge(draft))
-}
-
-/// The time inside `delete` itself.
-fn slow_deletes(context: &Context, spots: &[Spot]) -> Option<Draft> {
-    let deleting = spots.iter().filter(|spot| {
-        matches!(
-            spot.doing,
-            Doing::Helper(Work::Other | Work::Unnamed | Work::Allocation)
-        ) && syntax::has_word(context.code(spot.site).statement(), "delete")
-            && !context.code(spot.site).statement().contains(".delete")
-    });
-    let payers = costs::payers(deleting);
-    let (cause, _) = heaviest(payers.iter().copied())?;
-    let summary = format!(
-        "{} spends it in `delete`, which rebuilds each object as a hash table.",
-        context.name(cause)
-    );
-    let mut draft = Draft::new(FindingKind::DictionaryObject, cause, summary, AVOID_DELETE);
-    draft.evidence.push(
-        "The samples on this line are inside the engine's runtime, not in compiled code."
-            .to_owned(),
-    );
-    draft.payers = payers;
-    Some(draft)
+    (has(Access::KeyedLoad) && has(Access::KeyedStore))
+        || Flow::new(context, site.function).is_table(name)
 }
 
 fn computed_names(context: &Context, access: &SlowAccess) -> Option<Draft> {
@@ -355,6 +333,9 @@ fn computed_names(context: &Context, access: &SlowAccess) -> Option<Draft> {
         return None;
     }
     let site = access.ic.site;
+    if is_table(context, site) {
+        return None;
+    }
     let summary = format!(
         "{} {} by a name that keeps changing, so its inline cache cannot remember where they are.",
         context.name(site),

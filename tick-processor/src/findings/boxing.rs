@@ -39,7 +39,14 @@ fn large_integers(context: &Context, function: FunctionId, spots: &[Spot]) -> Op
     let is_kept = |site: Site| !context.code(site).statement().trim_end().ends_with("| 0");
     let deopt = overflow::overflow_in(context, function).filter(|deopt| is_kept(deopt.site));
     let (site, evidence) = match deopt {
-        Some(deopt) => (deopt.site, overflow::deopt_evidence(context, deopt)),
+        Some(deopt) => {
+            // Mid-tier code may place all of a loop at its start.
+            let site = match context.code(deopt.site).after().starts_with("for ") {
+                true => hottest(spots.iter())?,
+                false => deopt.site,
+            };
+            (site, overflow::deopt_evidence(context, deopt))
+        }
         None => {
             let (least, flow) = (costs::weight(spots) / 20.0, Flow::new(context, function));
             let large = spots.iter().filter(|spot| {
@@ -90,12 +97,11 @@ fn general_array(context: &Context, function: FunctionId, spots: &[Spot]) -> Opt
         context.name(payer),
         because.unwrap_or_default()
     );
-    let fix = "Keep only numbers in the array, with `NaN` for a missing one, or use a `Float64Array`. An array never changes back.";
     let mut draft = Draft::new(
         FindingKind::ElementsTransition,
         cause.unwrap_or(payer),
         summary,
-        fix,
+        mixed_arrays::FIX,
     );
     draft.evidence.push(
         "The store's inline cache met an array of any values, not one of doubles.".to_owned(),

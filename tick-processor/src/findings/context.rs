@@ -1,11 +1,12 @@
 //! What every detector reads, and the words that they share.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use rustc_hash::FxHashMap;
 
 use super::costs::Costs;
+use super::creation::{self, Made};
 use super::syntax::{self, Snippet};
 use super::{FEWEST_SAMPLES, heaviest};
 use crate::profile::*;
@@ -13,11 +14,14 @@ use crate::source::Sources;
 
 /// A longer name, such as a minifier's or a generated one, is cut.
 const LONGEST_NAME: usize = 60;
+/// A larger script is a bundle, in which one spelling is many variables.
+const LARGEST_SCRIPT: usize = 100_000;
 
 pub(super) struct Context<'a> {
     pub(super) profile: &'a Profile,
     pub(super) costs: Costs,
     sources: Sources<'a>,
+    blanked: Table<ScriptId, OnceCell<String>>,
     own_lines: OnceCell<Vec<(Site, String)>>,
     ics: FxHashMap<FunctionId, Vec<&'a IcSite>>,
     deopts: FxHashMap<FunctionId, Vec<&'a Deopt>>,
@@ -29,6 +33,7 @@ impl<'a> Context<'a> {
             profile,
             costs: Costs::new(profile),
             sources: Sources::new(profile),
+            blanked: profile.scripts.ids().map(|_| OnceCell::new()).collect(),
             own_lines: OnceCell::new(),
             ics: FxHashMap::default(),
             deopts: FxHashMap::default(),
@@ -73,6 +78,31 @@ impl<'a> Context<'a> {
             .unwrap_or_default()
     }
 
+    /// A script without the contents of its strings and comments, unless it is a bundle.
+    pub(super) fn code_of_script(&self, script: ScriptId) -> Option<&str> {
+        let text = self.profile.scripts[script].source.as_deref()?;
+        (text.len() <= LARGEST_SCRIPT)
+            .then(|| &**self.blanked[script].get_or_init(|| syntax::blank(text)))
+    }
+
+    /// The literal that a site is part of: its first line, and what it makes.
+    pub(super) fn literal_around(&self, site: Site) -> Option<(Site, Made)> {
+        let code = self.code_of_script(self.profile.functions[site.function].script?)?;
+        let at = code.len().checked_sub(self.sources.onward(site)?.len())?;
+        let (start, made) = creation::literal_around(code, code.floor_char_boundary(at))?;
+        let first = match code.get(start..at)?.matches('\n').count() as u32 {
+            0 => site,
+            lines => Site {
+                line: Some(site.line?.checked_sub(lines)?),
+                column: None,
+                ..site
+            },
+        };
+        // A function may itself be a value in a literal.
+        let function = self.sources.onward(self.profile.site_of(site.function))?;
+        (code.len() - start <= function.len()).then_some((first, made))
+    }
+
     /// A site's line as it is written, strings and all.
     pub(super) fn text_of_line(&self, site: Site) -> &str {
         let start = Site {
@@ -84,12 +114,20 @@ impl<'a> Context<'a> {
 
     /// Each line of a function, with its code.
     pub(super) fn body(&self, function: FunctionId) -> Vec<(Site, String)> {
+        self.lines_of(function, &self.code_of(function))
+    }
+
+    fn code_of(&self, function: FunctionId) -> String {
         let start = self.profile.site_of(function);
         let text = self.sources.onward(start).unwrap_or_default();
-        let code = match &*self.profile.functions[function].name {
-            Function::TOP_LEVEL => syntax::top_level(text),
-            _ => syntax::function_body(text),
-        };
+        match self.is_top_level(function) {
+            true => syntax::top_level(text),
+            false => syntax::function_body(text),
+        }
+    }
+
+    fn lines_of(&self, function: FunctionId, code: &str) -> Vec<(Site, String)> {
+        let start = self.profile.site_of(function);
         let lines = code
             .lines()
             .zip(start.line.unwrap_or(1)..)
@@ -119,7 +157,7 @@ impl<'a> Context<'a> {
         line.map_or(self.placed(site), |line| line.0)
     }
 
-    /// Each line of the user's code that has been compiled, with the innermost function that holds it.
+    /// Each line of the user's code that has run, with the innermost function that holds it.
     pub(super) fn own_lines(&self) -> &[(Site, String)] {
         self.own_lines.get_or_init(|| self.read_own_lines())
     }
@@ -127,12 +165,8 @@ impl<'a> Context<'a> {
     fn read_own_lines(&self) -> Vec<(Site, String)> {
         const MOST_FUNCTIONS: usize = 500;
         let profile = self.profile;
-        // The function that sets a class's fields spans methods that may never have run.
-        let is_initializer = |id| {
-            let text = self.sources.onward(profile.site_of(id)).unwrap_or_default();
-            let name = &*profile.functions[id].name;
-            name.starts_with('<') || (text.starts_with("class ") && name != Function::TOP_LEVEL)
-        };
+        // The function that sets a class's fields has no text of its own.
+        let is_initializer = |id: FunctionId| profile.functions[id].name.starts_with('<');
         let mut functions: Vec<_> = profile
             .functions
             .ids()
@@ -141,23 +175,45 @@ impl<'a> Context<'a> {
         functions.truncate(MOST_FUNCTIONS);
         functions.sort_by_key(|&id| (profile.functions[id].line, profile.functions[id].column));
         let mut lines = BTreeMap::new();
-        for (site, code) in functions.into_iter().flat_map(|id| self.body(id)) {
-            let key = (profile.functions[site.function].script, site.line);
-            let line = lines.entry(key).or_insert((site, code.clone()));
-            // A callback that shares a line with its caller leaves the line to that.
-            if code.split_whitespace().count() * 2 >= line.1.split_whitespace().count() {
-                line.0 = site;
+        for function in functions {
+            let code = self.code_of(function);
+            let own = syntax::without_functions(&code);
+            for ((site, whole), own) in self.lines_of(function, &code).into_iter().zip(own.lines())
+            {
+                match lines.entry((profile.functions[function].script, site.line)) {
+                    Entry::Vacant(entry) => drop(entry.insert((site, own.to_owned(), whole))),
+                    Entry::Occupied(_) if own.trim().is_empty() => {}
+                    Entry::Occupied(mut entry) => {
+                        let (owner, ran, all) = entry.get_mut();
+                        ran.clone_from(all);
+                        // A callback that shares a line with its caller leaves the line to that.
+                        if own.split_whitespace().count() * 2 >= all.split_whitespace().count() {
+                            *owner = site;
+                        }
+                    }
+                }
             }
         }
-        lines.into_values().collect()
+        lines
+            .into_values()
+            .map(|(site, ran, _)| (site, ran))
+            .collect()
     }
 
-    /// The user's hottest line with one of these calls. V8 names no line for a change of shape
-    /// that a library function made.
-    pub(super) fn hottest_call(&self, calls: &[&str]) -> Option<Site> {
+    /// The hottest of the user's lines that `fits`. V8 names no line for a change of shape that a
+    /// library function made.
+    pub(super) fn hottest_line(&self, fits: impl Fn(Site, &str) -> bool) -> Option<Site> {
         let lines = self.own_lines().iter();
-        let calling = lines.filter(|(_, code)| calls.iter().any(|call| code.contains(call)));
-        heaviest(calling.map(|&(site, _)| (site, self.costs.on_line(site)))).map(|line| line.0)
+        let fitting = lines.filter(|(site, code)| fits(*site, code));
+        heaviest(fitting.map(|&(site, _)| (site, self.costs.on_line(site)))).map(|line| line.0)
+    }
+
+    pub(super) fn hottest_call(&self, calls: &[&str]) -> Option<Site> {
+        self.hottest_line(|_, code| calls.iter().any(|call| code.contains(call)))
+    }
+
+    pub(super) fn is_top_level(&self, function: FunctionId) -> bool {
+        &*self.profile.functions[function].name == Function::TOP_LEVEL
     }
 
     /// A site that has at least its function's line.

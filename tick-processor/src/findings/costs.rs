@@ -16,8 +16,8 @@ pub(super) enum Doing {
     /// The function's own code.
     Itself,
     Helper(Work),
-    /// A library function that it called by name.
-    Library,
+    /// A library function that it called by name, which may be in one of the runtime's modules.
+    Library(FunctionId),
     Compiling,
 }
 
@@ -37,6 +37,10 @@ pub(super) struct Spot {
 impl Spot {
     pub(super) fn is_optimized(&self) -> bool {
         self.tier.is_some_and(Tier::is_optimized)
+    }
+
+    pub(super) fn is_in_library(&self) -> bool {
+        matches!(self.doing, Doing::Library(_))
     }
 
     /// Whether optimising the function would shorten this work.
@@ -123,6 +127,12 @@ impl Costs {
         chunks.map(|spots| (spots[0].site.function, spots))
     }
 
+    /// From 0 at the program's start to 1 at its end.
+    pub(super) fn position(&self, time: Nanos) -> f64 {
+        let (start, end) = self.span;
+        time.saturating_sub(start) as f64 / (end - start).max(1) as f64
+    }
+
     pub(super) fn spot_of(&self, sample: &Sample) -> Option<&Spot> {
         Some(&self.spots[*self.spot_of.get(&sample.stack)?])
     }
@@ -154,10 +164,15 @@ impl Costs {
                 FunctionKind::Builtin | FunctionKind::RegExp | FunctionKind::Native => {
                     match leaf.helper.map(work) {
                         Some(work @ (Work::NumberKey | Work::Allocation)) => Doing::Helper(work),
-                        _ => Doing::Library,
+                        _ => Doing::Library(leaf.function),
                     }
                 }
                 _ => continue,
+            };
+            let (frame, doing) = match entry_to_runtime(profile, stack) {
+                Some((caller, _)) if doing == Doing::Compiling => (caller, doing),
+                Some((caller, entry)) => (caller, Doing::Library(entry)),
+                None => (frame, doing),
             };
             let estimated = if frame.estimated { weight } else { 0.0 };
             stacks
@@ -212,6 +227,19 @@ impl Costs {
             start = end;
         }
     }
+}
+
+/// For a stack that ends in the runtime's own modules: the program's frame, and what it called.
+fn entry_to_runtime(profile: &Profile, stack: StackId) -> Option<(&Frame, FunctionId)> {
+    let mut entry = None;
+    for frame in profile.walk(stack) {
+        match profile.script_of(frame.function) {
+            Some(script) if script.origin == Origin::Runtime => entry = Some(frame.function),
+            Some(_) => return Some((frame, entry?)),
+            None => {}
+        }
+    }
+    None
 }
 
 /// Whether each stack holds a function that is not the runtime's.

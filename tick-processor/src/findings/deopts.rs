@@ -6,15 +6,19 @@ use rustc_hash::FxHashMap;
 
 use super::context::{Context, list};
 use super::costs::{self, Doing};
+use super::flow::Flow;
 use super::{Draft, heaviest, syntax};
 use crate::builtins::Work;
 use crate::profile::*;
+use crate::source::leading_identifier;
 use crate::text::count;
 
 /// Healthy code is optimised too early a few times.
 const FEWEST_DEOPTS: usize = 5;
 /// Every function spends some time unoptimised.
-const LEAST_SHARE: f64 = 0.08;
+const LEAST_SHARE: f64 = 0.15;
+/// Warming up may take this long, however short the run.
+const LONGEST_WARM_UP: f64 = 50e6;
 
 /// Parts of the reasons that are a normal step in warming up.
 const ROUTINE: [&str; 5] = [
@@ -80,7 +84,11 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
         }
     }
     // Each thread warms up by itself, so their deopts do not add up to a loop.
-    loops.retain(|_, deopts| most_in_one_thread(deopts) >= FEWEST_DEOPTS);
+    // The top level warms up one loop after another.
+    loops.retain(|&function, deopts| {
+        let warm_ups = if context.is_top_level(function) { 2 } else { 1 };
+        most_in_one_thread(deopts) >= warm_ups * FEWEST_DEOPTS
+    });
     let mut payers = slow_samples(context, &loops);
     for (function, deopts) in &loops {
         let payers = payers.remove(function).unwrap_or_default();
@@ -159,7 +167,7 @@ fn slow_samples(
             && let Some(&(function, since)) = victims.get(&spot.site.function)
             && sample.time >= since
             && (spot.awaits_optimizer()
-                || (spot.doing != Doing::Library && is_widened(spot.site, sample.time))
+                || (!spot.is_in_library() && is_widened(spot.site, sample.time))
                 || matches!(spot.doing, Doing::Compiling | Doing::Helper(Work::Tiering)))
         {
             payers
@@ -174,7 +182,12 @@ fn slow_samples(
 fn deopt_loop(context: &Context, deopts: &[&Deopt], payers: Vec<(Site, Weight)>) -> Option<Draft> {
     let (reason, _) = heaviest(deopts.iter().map(|deopt| (&deopt.reason, 1.0)))?;
     let typical = deopts.iter().filter(|deopt| deopt.reason == *reason);
-    let (site, _) = heaviest(typical.map(|deopt| (context.placed(deopt.site), 1.0)))?;
+    let (site, _) = heaviest(typical.map(|deopt| (deopt.site, 1.0)))?;
+    let cost: Weight = payers.iter().map(|payer| payer.1).sum();
+    if context.profile.nanos(cost)? < LONGEST_WARM_UP || !context.is_at_least(cost, LEAST_SHARE) {
+        return None;
+    }
+    let site = context.placed(site);
     let meaning = MEANINGS
         .iter()
         .find(|(words, ..)| words.iter().any(|word| reason.contains(word)));
@@ -193,7 +206,12 @@ fn deopt_loop(context: &Context, deopts: &[&Deopt], payers: Vec<(Site, Weight)>)
     .filter(|&(trigger, times)| {
         2.0 * times >= deopts.len() as f64 && !context.is_runtime(trigger.function)
     })
-    .map(|(trigger, _)| trigger);
+    .map(|(trigger, _)| trigger)
+    .or_else(|| {
+        reason
+            .contains("depend")
+            .then(|| prototype_changer(context))?
+    });
     let because = trigger.map_or(meaning.to_owned(), |trigger| {
         format!(
             "{} keeps changing an object that it relies on",
@@ -231,9 +249,21 @@ true => "The cost is the time in unoptimised code, and on those lines afterwards
 false => "The cost is the time in unoptimised code and in compiling after the first of them.",
 }.to_owned());
     draft.payers = payers;
-    context
-        .is_at_least(draft.cost(), LEAST_SHARE)
-        .then_some(draft)
+    Some(draft)
+}
+
+/// The line that changes a prototype. That makes no new shape, so no event tells of it.
+fn prototype_changer(context: &Context) -> Option<Site> {
+    context.hottest_line(|site, code| {
+        // Only code that has run several times has inline caches.
+        let mut ics = context.ics_in(site.function).iter();
+        let target = code.split_once(" = ").unwrap_or_default().0;
+        (target.contains(".prototype")
+            || target.contains("__proto__")
+            || code.contains("setPrototypeOf(")
+            || (code.contains(".prototype") && code.contains("Object.")))
+            && ics.any(|ic| ic.site.line == site.line)
+    })
 }
 
 /// Optimised code calls a generic operator only where the operands have had several types.
@@ -248,12 +278,17 @@ fn mixed_operands(context: &Context, spots: &[costs::Spot]) -> Option<Draft> {
     });
     let payers = costs::payers(generic.clone());
     let (site, _) = heaviest(payers.iter().copied())?;
-    // Big integers may have no other operator.
-    if context
-        .body(site.function)
+    if !context.is_at_least(costs::weight(generic.clone()), 0.01) {
+        return None;
+    }
+    // Big integers may have no other operator, and text is meant to be joined with numbers.
+    let script = context.profile.functions[site.function].script?;
+    let body = context.body(site.function);
+    let mut texts = body
         .iter()
-        .any(|line| syntax::has_bigint(&line.1))
-    {
+        .map(|line| &*line.1)
+        .chain(context.code_of_script(script));
+    if texts.any(syntax::has_bigint) || joins_text(context, site) {
         return None;
     }
     let summary = format!(
@@ -275,7 +310,23 @@ fn mixed_operands(context: &Context, spots: &[costs::Spot]) -> Option<Draft> {
     draft.estimated =
         generic.map(|spot| spot.estimated).sum::<Weight>() * 4.0 > costs::weight(spots);
     draft.payers = payers;
-    context
-        .is_at_least(draft.cost(), LEAST_SHARE)
-        .then_some(draft)
+    Some(draft)
+}
+
+/// Whether the site is a `+` with an operand that is given text.
+fn joins_text(context: &Context, site: Site) -> bool {
+    let code = context.code(site);
+    let Some(right) = code.after().strip_prefix('+') else {
+        return false;
+    };
+    let flow = Flow::new(context, site.function);
+    let right = leading_identifier(right.trim_start_matches(['=', ' ']));
+    [syntax::last_path(code.before()), right]
+        .iter()
+        .any(|path| {
+            let sources = flow.sources(path.rsplit('.').next().unwrap_or(path));
+            sources
+                .iter()
+                .any(|value| value.trim_start().starts_with(['"', '\'', '`']))
+        })
 }

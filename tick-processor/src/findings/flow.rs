@@ -5,41 +5,35 @@
 
 use super::context::Context;
 use super::syntax::{self, first_expression};
+use super::{brackets, creation};
 use crate::profile::*;
 use crate::source::{is_identifier_part, leading_identifier};
 
-/// A larger script is a bundle, in which one spelling is many variables.
-const LARGEST_SCRIPT: usize = 100_000;
 const MOST_SCRIPTS: usize = 100;
 /// A name with more sources than this is too common to tell anything.
 const MOST_SOURCES: usize = 12;
 
-pub(super) struct Flow {
+pub(super) struct Flow<'c> {
     body: String,
-    scripts: Vec<String>,
+    scripts: Vec<&'c str>,
 }
 
-impl Flow {
+impl<'c> Flow<'c> {
     /// For the names that `function` uses.
-    pub(super) fn new(context: &Context, function: FunctionId) -> Self {
+    pub(super) fn new(context: &'c Context, function: FunctionId) -> Self {
         let profile = context.profile;
         let home = profile.functions[function].script;
-        let mut scripts: Vec<_> = profile
+        let others = profile
             .scripts
             .iter()
-            .filter(|&(id, script)| Some(id) == home || script.origin == Origin::Own)
-            .collect();
-        scripts.sort_by_key(|&(id, _)| Some(id) != home);
-        let texts = scripts
-            .iter()
-            .filter_map(|script| script.1.source.as_deref());
+            .filter(|&(id, script)| Some(id) != home && script.origin == Origin::Own);
+        let scripts = home.into_iter().chain(others.map(|(id, _)| id));
         let lines = context.body(function).into_iter().map(|line| line.1);
         Self {
             body: lines.collect::<Vec<_>>().join("\n"),
-            scripts: texts
-                .filter(|text| text.len() <= LARGEST_SCRIPT)
+            scripts: scripts
+                .filter_map(|script| context.code_of_script(script))
                 .take(MOST_SCRIPTS)
-                .map(syntax::blank)
                 .collect(),
         }
     }
@@ -61,16 +55,60 @@ impl Flow {
         }
     }
 
+    /// The expressions that the functions of this name return.
+    pub(super) fn results(&self, name: &str) -> Vec<String> {
+        let heads = self.scripts.iter().flat_map(|script| {
+            syntax::occurrences(script, name).map(|at| &script[at + name.len()..])
+        });
+        let definitions = heads.filter_map(|rest| {
+            let head = rest.strip_prefix(" = ").unwrap_or(rest);
+            let head = head.strip_prefix("function").unwrap_or(head).trim_start();
+            let parameters = brackets::prefix(head, |c| c == '(' || is_identifier_part(c));
+            let after = head[parameters.len()..].trim_start();
+            let is_defined =
+                after.starts_with('{') || after.starts_with("=>") || after.starts_with(": number");
+            (is_defined && !parameters.is_empty()).then(|| syntax::function_body(head))
+        });
+        let results = definitions.take(MOST_SOURCES).flat_map(|body| {
+            let returned = body.split("return ").skip(1).map(first_expression);
+            match body.trim_start().starts_with('{') {
+                true => returned.map(str::to_owned).collect(),
+                false => vec![body.trim().to_owned()],
+            }
+        });
+        results.collect()
+    }
+
+    /// What the function multiplies a variable by, with `*=`.
+    pub(super) fn factors<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        syntax::occurrences(&self.body, name).filter_map(move |at| {
+            let value = self.body[at + name.len()..]
+                .trim_start()
+                .strip_prefix("*=")?;
+            Some(first_expression(value))
+        })
+    }
+
     /// Whether a value is worked out, here or where its variable is set.
     pub(super) fn is_calculated(&self, value: &str) -> bool {
         let is_number = |code: &str| {
             syntax::calculates(code)
                 && !code.trim_start().starts_with(['{', '['])
-                && syntax::allocation(code).is_none()
+                && creation::made_by(code).is_none()
         };
         let mut branches = value.rsplit('?').next().unwrap_or(value).split(':');
         is_number(value)
             || branches.any(|name| self.sources(name.trim()).into_iter().any(is_number))
+    }
+
+    /// Whether a name stands for a plain object that was made for it, here or by a caller.
+    pub(super) fn is_table(&self, name: &str) -> bool {
+        let is_made = |code: &str| {
+            let code = code.trim_start();
+            code.starts_with('{') || code.starts_with("Object.")
+        };
+        let mut sources = self.sources(name).into_iter();
+        sources.any(|code| is_made(code) || self.sources(code.trim()).into_iter().any(is_made))
     }
 
     /// The arguments for the parameters of this name in `text`.
@@ -93,13 +131,15 @@ impl Flow {
     }
 }
 
-/// The values after `name =` and `name: type =`, a number after `name:`, and a loop's `name <`.
+/// The values after `name =` and `name: type =`, a value after `name:`, and a loop's `name <`.
 fn assigned<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
     syntax::occurrences(text, name).filter_map(move |at| {
         let mut rest = text[at + name.len()..].trim_start();
         if let Some(after) = rest.strip_prefix(':').map(str::trim_start) {
-            if after.starts_with(|c: char| c.is_ascii_digit()) {
-                return Some(first_expression(after));
+            let value = first_expression(after);
+            let is_type = value.contains(" = ") || value.trim().chars().all(char::is_lowercase);
+            if !is_type {
+                return Some(value);
             }
             rest = after[leading_identifier(after).len()..].trim_start();
         }
@@ -130,11 +170,11 @@ fn parameter(text: &str, at: usize) -> Option<(&str, usize)> {
 }
 
 #[cfg(test)]
-impl Flow {
-    pub(super) fn of_script(script: &str) -> Self {
+impl<'c> Flow<'c> {
+    pub(super) fn of_script(script: &'c str) -> Self {
         Self {
             body: String::new(),
-            scripts: vec![script.to_owned()],
+            scripts: vec![script],
         }
     }
 }

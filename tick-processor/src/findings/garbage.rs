@@ -3,26 +3,28 @@
 //! A collection's samples say nothing of who allocated. The suspects are the lines that ran around
 //! it, and among them the ones whose code allocates.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rustc_hash::FxHashMap;
 
+use super::allocators::{self, AllocatingLine, suspicion};
 use super::context::Context;
-use super::costs::{self, Doing, Spot};
-use super::{Draft, boxing, heaviest, syntax};
+use super::costs::{self, Doing};
+use super::creation::Made;
+use super::turnover::Turnover;
+use super::{Draft, boxing, heaviest};
 use crate::builtins::Work;
 use crate::profile::*;
 use crate::text::{bytes, count, duration};
 
-/// All programs allocate, so the collector and the allocator must take a large part.
-const LEAST_CHURN_SHARE: f64 = 0.25;
-/// Less will do where a cause is on record, or the collector alone has a heavy burden.
+/// All programs allocate, so making and collecting one function's values must take a large part.
+const LEAST_CHURN_SHARE: f64 = 0.33;
+/// From here on, it matters less what else the function does.
+const COMMANDING_SHARE: f64 = 0.45;
+/// Less will do where a cause is on record.
 const LEAST_PROVEN_SHARE: f64 = 0.15;
-const HEAVY_BURDEN: f64 = 0.2;
-/// Without sizes of the heap, this much collecting shows that there is garbage.
-const LEAST_GC_SHARE: f64 = 0.05;
 /// Bytes for each nanosecond of CPU time: 150 MB a second.
 const LEAST_ALLOCATION_RATE: f64 = 0.15;
-/// At 1 GB a second, copying is mostly allocating.
-const FLOOD_RATE: f64 = 1.0;
 /// If the lines that plainly allocate are a smaller part of the suspects, the garbage is numbers.
 const LEAST_PLAIN_SHARE: f64 = 0.15;
 const MOST_PLAIN_SHARE: f64 = 0.5;
@@ -30,60 +32,9 @@ const MOST_PLAIN_SHARE: f64 = 0.5;
 /// Boxes are small, so enough of them to matter never leave the collector and its barriers idle.
 const LEAST_BURDEN_OF_BOXES: f64 = 0.02;
 
-const LEAST_CHURNED_BYTES: f64 = 100e6;
 const SMALL_HEAP: f64 = 25e6;
 /// Fewer samples than this are a program setting itself up.
 const FEWEST_CHURN_SAMPLES: Weight = 50.0;
-
-/// What a line makes when only its samples in the allocator show that it makes anything.
-const UNSEEN: &str = "values";
-
-/// What the heap's size went through.
-#[derive(Default)]
-struct Turnover {
-    allocated: f64,
-    /// The sum of each thread's largest heap after a collection.
-    kept: f64,
-}
-
-impl Turnover {
-    /// In bytes for each nanosecond of CPU time.
-    fn rate(&self, context: &Context) -> f64 {
-        let time = context.profile.nanos(context.costs.program);
-        time.map_or(0.0, |time| self.allocated / time)
-    }
-
-    fn of(profile: &Profile) -> Option<Self> {
-        let mut threads: FxHashMap<ThreadId, (u64, u64)> = FxHashMap::default();
-        let mut allocated = 0.0;
-        for size in profile.heap_sizes.as_ref()? {
-            let (previous, kept) = threads.entry(size.thread).or_insert((size.used, 0));
-            allocated += size.used.saturating_sub(*previous) as f64;
-            if size.used < *previous {
-                *kept = size.used.max(*kept);
-            }
-            *previous = size.used;
-        }
-        Some(Self {
-            allocated,
-            kept: threads.values().map(|thread| thread.1 as f64).sum(),
-        })
-    }
-
-    /// How many bytes it takes to call this heap churned. Where the collector's work was mostly
-    /// early, it went into building the heap, and it takes more.
-    fn least_churn(&self, profile: &Profile) -> f64 {
-        let pauses = profile.gc.as_deref().unwrap_or_default();
-        let time = |pauses: &[GcPause]| {
-            pauses
-                .iter()
-                .map(|pause| pause.duration as f64)
-                .sum::<f64>()
-        };
-        let was_early = time(&pauses[pauses.len() / 2..]) < time(pauses) / 4.0;
-        LEAST_CHURNED_BYTES.max(self.kept * if was_early { 10.0 } else { 3.0 })
-    }
-}
 
 pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     let costs = &context.costs;
@@ -95,24 +46,21 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     );
     let burden = costs.gc + barriers;
     let turnover = Turnover::of(context.profile);
-    let rate = turnover
-        .as_ref()
-        .map_or(0.0, |turnover| turnover.rate(context));
-    if rate < LEAST_ALLOCATION_RATE && !context.is_at_least(burden, LEAST_GC_SHARE) {
-        return;
-    }
     let fact = collector_fact(context, turnover.as_ref());
     if charge_known_cause(context, drafts, &fact) {
         return;
     }
-    let allocating = allocating_lines(context);
+    let allocating = allocators::lines(context);
     let plain: Weight = allocating
         .iter()
-        .filter(|line| line.what != UNSEEN)
+        .filter(|line| line.what != Made::Unseen)
         .map(|line| line.suspicion)
         .sum();
     let suspicion: Weight = costs.spots.iter().map(suspicion).sum();
-    let has_boxes = burden >= LEAST_BURDEN_OF_BOXES * costs.program;
+    let has_boxes = burden >= LEAST_BURDEN_OF_BOXES * costs.program
+        && turnover
+            .as_ref()
+            .is_none_or(|turnover| turnover.rate(context) >= LEAST_ALLOCATION_RATE);
     // An array of the wrong kind is on record, so it is believed even beside some plain allocation.
     let boxed = (has_boxes && plain < MOST_PLAIN_SHARE * suspicion)
         .then(|| boxed_numbers(context, burden))
@@ -132,9 +80,7 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     };
     for mut draft in found {
         let least_share = match draft.kind {
-            FindingKind::AllocationChurn if burden < HEAVY_BURDEN * costs.program => {
-                LEAST_CHURN_SHARE
-            }
+            FindingKind::AllocationChurn | FindingKind::SmiOverflow => LEAST_CHURN_SHARE,
             _ => LEAST_PROVEN_SHARE,
         };
         draft.evidence.insert(0, fact.clone());
@@ -165,11 +111,6 @@ fn collector_fact(context: &Context, turnover: Option<&Turnover>) -> String {
         fact += &format!("; the program allocated {}", bytes(turnover.allocated));
     }
     fact + "."
-}
-
-/// How likely a spot is to be what allocates. Cheap collections leave few samples to be near.
-fn suspicion(spot: &Spot) -> Weight {
-    spot.near_gc + spot.weight / 50.0
 }
 
 /// Gives the collector's time to the finding in whose code it mostly arose, if that kind of fault
@@ -229,78 +170,9 @@ fn boxed_numbers(context: &Context, burden: Weight) -> Option<Draft> {
     Some(draft)
 }
 
-/// A place whose code allocates.
-pub(super) struct AllocatingLine {
-    pub(super) site: Site,
-    what: &'static str,
-    pub(super) suspicion: Weight,
-    /// Its samples in the engine's allocator.
-    allocator: Weight,
-}
-
-pub(super) fn allocating_lines(context: &Context) -> Vec<AllocatingLine> {
-    let sampled = sampled_allocators(context.profile);
-    let is_flood =
-        Turnover::of(context.profile).is_some_and(|turnover| turnover.rate(context) >= FLOOD_RATE);
-    let mut lines = Vec::new();
-    for spots in context.costs.spots.chunk_by(|a, b| a.site == b.site) {
-        let site = spots[0].site;
-        if context.is_runtime(site.function) {
-            continue;
-        }
-        let in_allocator = spots
-            .iter()
-            .any(|spot| spot.doing == Doing::Helper(Work::Allocation));
-        let is_allocating = |code: &str| syntax::allocation(code).is_some();
-        let site = match in_allocator {
-            true => context.pinned(site, is_allocating),
-            false => site,
-        };
-        let code = context.code(site);
-        let Some(what) = syntax::allocation(code.statement()).or(in_allocator.then_some(UNSEEN))
-        else {
-            continue;
-        };
-        let grows = code.after().starts_with("push(")
-            || code.assigned().is_some_and(|target| target.ends_with(']'));
-        // A call such as `filter` also does work, unless its results are large.
-        let constructs = code.constructs() && (is_flood || !code.is_call());
-        // Much of the allocator is compiled in line, or is in the C library under names that say
-        // nothing.
-        let allocator = costs::weight(spots.iter().filter(|spot| match spot.doing {
-            // An array that grows is not garbage.
-            Doing::Helper(Work::Allocation) => !grows,
-            Doing::Helper(Work::Other | Work::Unnamed) | Doing::Library => constructs,
-            Doing::Itself => spot.is_optimized() && constructs,
-            _ => false,
-        }));
-        let doubt = match &sampled {
-            Some(sampled) if !sampled[site.function] => 0.3,
-            _ if what == UNSEEN => 0.3,
-            _ => 1.0,
-        };
-        lines.push(AllocatingLine {
-            site,
-            what,
-            suspicion: doubt * spots.iter().map(suspicion).sum::<Weight>(),
-            allocator,
-        });
-    }
-    lines
-}
-
-/// Whether the heap profiler, if it ran, saw each function allocate.
-fn sampled_allocators(profile: &Profile) -> Option<Table<FunctionId, bool>> {
-    let mut sampled = Table::filled(profile.functions.len(), false);
-    for row in profile.allocations_by_function()? {
-        sampled[row.function] = true;
-    }
-    Some(sampled)
-}
-
 /// The contents of buffers are no part of the heap's size.
 fn allocates_outside_heap(lines: &[AllocatingLine], gc: Weight) -> bool {
-    lines.iter().map(|line| line.allocator).sum::<Weight>() > 2.0 * gc
+    lines.iter().map(|line| line.making).sum::<Weight>() > 2.0 * gc
 }
 
 /// Shares the collector's time among the functions that allocate.
@@ -308,51 +180,117 @@ fn churn(context: &Context, lines: &[AllocatingLine], burden: Weight) -> Vec<Dra
     let plain: Weight = lines.iter().map(|line| line.suspicion).sum();
     // Lines that seldom ran near a collection cannot answer for all of them.
     let all = plain.max(context.costs.spots.iter().map(suspicion).sum::<Weight>() / 4.0);
-    // A callback on the line that passes it is part of the same allocation.
-    let place = |line: &AllocatingLine| {
-        (
-            context.profile.functions[line.site.function].script,
-            line.site.line,
-        )
-    };
-    let is_anonymous = |line: &AllocatingLine| {
-        &*context.profile.functions[line.site.function].name == Function::ANONYMOUS
-    };
-    let owners: FxHashMap<_, _> = lines
-        .iter()
-        .filter(|line| !is_anonymous(line))
-        .map(|line| (place(line), line.site.function))
-        .collect();
-    let mut by_function: FxHashMap<FunctionId, Vec<&AllocatingLine>> = FxHashMap::default();
-    for line in lines {
-        let owner = owners.get(&place(line)).filter(|_| is_anonymous(line));
-        by_function
-            .entry(owner.copied().unwrap_or(line.site.function))
-            .or_default()
-            .push(line);
-    }
-    let drafts = by_function.into_iter().filter_map(|(function, lines)| {
-        let own = || lines.iter().filter(|line| line.site.function == function);
+    let drafts = by_owner(context, lines).into_values().filter_map(|lines| {
         // Optimised code may put its call of the allocator on a loop's first line.
-        let has_plain = own().any(|line| line.what != UNSEEN);
-        let own = own().filter(|line| !has_plain || line.what != UNSEEN);
-        let ((site, what), _) = heaviest(own.map(|line| ((line.site, line.what), line.suspicion + line.allocator)))?;
-        let summary = format!("{} keeps the collector busy with short-lived {what}.", context.name(site));
-        let fix = match what {
-            "copies" => "Change the array or object in place instead of copying it each time.",
-            "strings" => "Build each string once, or work on indexes into the original.",
-            "closures" => "Create the function once, outside the hot loop.",
-            _ => "Update objects in place or reuse them, and do the work in one loop without temporary arrays.",
+        let has_plain = lines.iter().any(|line| line.what != Made::Unseen);
+        let plain = || {
+            let lines = lines.iter();
+            lines.filter(|line| !has_plain || line.what != Made::Unseen)
         };
-        let mut draft = Draft::new(FindingKind::AllocationChurn, site, summary, fix);
+        let cost = |line: &AllocatingLine| line.making + burden * line.suspicion / all;
+        let (dearest, _) = heaviest(plain().map(|line| (place(context, line), cost(line))))?;
+        let there = || plain().filter(|line| place(context, line) == dearest);
+        let named = there().filter(|line| !is_anonymous(context, line.site.function));
+        let rank = |line: &&AllocatingLine| ((line.site, line.what), cost(line));
+        let ((site, what), _) =
+            heaviest(named.map(rank)).or_else(|| heaviest(there().map(rank)))?;
+        let mut draft = short_lived(context, site, what);
         draft.indirect = burden * lines.iter().map(|line| line.suspicion).sum::<Weight>() / all;
-        draft.payers = lines.iter().filter(|line| line.allocator > 0.0).map(|line| (line.site, line.allocator)).collect();
-        draft.estimated = true;
-        draft.evidence.push(match context.profile.allocations {
-            Some(_) => "Of the lines that allocate, this one runs most around the collections.",
-            None => "Of the lines that allocate, this one runs most around the collections. `--heap` measures the bytes.",
-        }.to_owned());
-        Some(draft)
+        let making = lines.iter().filter(|line| line.making > 0.0);
+        draft.payers = making.map(|line| (line.site, line.making)).collect();
+        let functions: BTreeSet<_> = lines.iter().map(|line| line.site.function).collect();
+        let spots = functions.iter().flat_map(|&id| context.costs.of(id));
+        let work = costs::weight(spots) - (draft.cost() - draft.indirect);
+        // A change gains little where the values take less time to make than to work on. That is
+        // how an algorithm uses the containers that it needs, so those must stand out most.
+        let is_most = context.is_at_least(draft.cost(), COMMANDING_SHARE);
+        let is_needless = match what {
+            Made::Containers | Made::Unseen => is_most && draft.cost() >= 2.0 * work,
+            _ => is_most || draft.cost() >= work,
+        };
+        is_needless.then_some(draft)
     });
     drafts.collect()
+}
+
+fn place(context: &Context, line: &AllocatingLine) -> (Option<ScriptId>, Option<u32>) {
+    let script = context.profile.functions[line.site.function].script;
+    (script, line.site.line)
+}
+
+fn is_anonymous(context: &Context, function: FunctionId) -> bool {
+    &*context.profile.functions[function].name == Function::ANONYMOUS
+}
+
+/// For each anonymous function, a named one of its script that it ran under.
+fn passers(context: &Context) -> FxHashMap<FunctionId, FunctionId> {
+    const MOST_FRAMES: usize = 6;
+    let profile = context.profile;
+    let mut passers = FxHashMap::default();
+    for stack in profile.stacks.ids() {
+        let callback = profile.leaf(stack).function;
+        if passers.contains_key(&callback) || !is_anonymous(context, callback) {
+            continue;
+        }
+        let passer = profile.walk(stack).take(MOST_FRAMES).find(|frame| {
+            profile.functions[frame.function].script == profile.functions[callback].script
+                && !is_anonymous(context, frame.function)
+        });
+        passers.extend(passer.map(|frame| (callback, frame.function)));
+    }
+    passers
+}
+
+/// Groups the lines that one change would cure: those of a function, of the callbacks that it
+/// passes, and of the functions that make objects for it.
+fn by_owner<'a>(
+    context: &Context,
+    lines: &'a [AllocatingLine],
+) -> BTreeMap<FunctionId, Vec<&'a AllocatingLine>> {
+    let passers = passers(context);
+    let passer = |line: &AllocatingLine| {
+        let function = line.site.function;
+        passers.get(&function).copied().unwrap_or(function)
+    };
+    let mut callers: Vec<_> = lines.iter().collect();
+    callers.sort_by(|a, b| a.suspicion.total_cmp(&b.suspicion));
+    // Of several customers, the most suspect comes last and stays.
+    let mut customers = FxHashMap::default();
+    for line in callers {
+        let others = line.factories.iter().filter(|&&id| id != passer(line));
+        customers.extend(others.map(|&factory| (factory, passer(line))));
+    }
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for line in lines {
+        let owner = passer(line);
+        let owner = customers.get(&owner).copied().unwrap_or(owner);
+        groups.entry(owner).or_default().push(line);
+    }
+    groups
+}
+
+fn short_lived(context: &Context, site: Site, what: Made) -> Draft {
+    let summary = format!(
+        "{} keeps the collector busy with short-lived {}.",
+        context.name(site),
+        what.label()
+    );
+    let fix = match what {
+        Made::Copies => "Change the array or object in place instead of copying it each time.",
+        Made::Containers => "Make it once, and clear it for each use.",
+        Made::Strings => "Build each string once, or work on indexes into the original.",
+        Made::Closures => "Create the function once, outside the hot loop.",
+        _ => {
+            "Update objects in place or reuse them, and do the work in one loop without temporary arrays."
+        }
+    };
+    let mut draft = Draft::new(FindingKind::AllocationChurn, site, summary, fix);
+    draft.estimated = true;
+    let mut evidence =
+        "Of the lines that allocate, this one runs most around the collections.".to_owned();
+    if context.profile.allocations.is_none() {
+        evidence += " `--heap` measures the bytes.";
+    }
+    draft.evidence.push(evidence);
+    draft
 }

@@ -1,10 +1,15 @@
 //! Which collection keeps what a function allocates, read from the source of the code that ran.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
-use super::syntax;
+use super::{creation, syntax};
 use crate::profile::*;
+use crate::source::leading_identifier;
+
+const MOST_HOLDERS: usize = 200;
+/// A function with samples in fewer places than this may have run only once.
+const FEWEST_SPOTS: usize = 3;
 
 /// Methods that store their argument.
 const KEEPING_METHODS: [&str; 9] = [
@@ -24,11 +29,26 @@ pub(super) struct Holder {
     pub(super) site: Site,
     /// Such as `this.history`.
     pub(super) name: String,
-    /// It is in the allocating function, or in one that calls that.
+    /// It is in the allocating function, or in one near that on the stack.
     pub(super) is_close: bool,
-    /// Code that ran also takes something out of it.
-    pub(super) is_emptied: bool,
+    pub(super) removal: Removal,
 }
+
+/// What the code that ran takes out of a collection.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Removal {
+    None,
+    /// Single entries, which may not be all of them.
+    Some,
+    /// Whatever is over a size, or everything.
+    Bounded,
+}
+
+/// The runtime keeps a timer's callback until it fires or is cleared.
+const TIMERS: [(&str, &str); 2] = [
+    ("setTimeout", "clearTimeout"),
+    ("setInterval", "clearInterval"),
+];
 
 /// Methods that take something out of a collection.
 const REMOVING_METHODS: [&str; 7] = [
@@ -36,92 +56,193 @@ const REMOVING_METHODS: [&str; 7] = [
     "shift",
     "pop",
     "splice",
-    "clear",
+    "removeEventListener",
     "off",
     "removeListener",
 ];
 
-/// The likeliest holder of what `allocator` makes.
-pub(super) fn find(context: &Context, allocator: Option<FunctionId>) -> Option<Holder> {
-    let closeness = allocator
-        .map(|function| closeness(context, function))
-        .unwrap_or_default();
+/// Methods that go through a collection.
+const SCANS: [&str; 9] = [
+    "forEach", "map", "filter", "reduce", "sort", "join", "keys", "values", "entries",
+];
+
+/// The likeliest holder of what these functions make.
+pub(super) fn find(context: &Context, allocators: &[FunctionId]) -> Option<Holder> {
+    let closeness = closeness(context, allocators);
     let mut lines = context.own_lines().to_vec();
-    if let Some(function) = allocator.filter(|&function| !context.profile.is_own(function)) {
-        lines.extend(context.body(function));
-    }
-    let mut holders = Vec::new();
-    for (site, code) in &lines {
-        let Some(name) = collection(context, *site, code) else {
-            continue;
-        };
-        let variable = name.split('.').next().unwrap_or(name);
-        let is_local = || {
-            context
-                .body(site.function)
-                .iter()
-                .any(|line| syntax::declares(&line.1, variable))
-        };
-        // The top level's text also holds every function that never ran.
-        let is_top_level =
-            |site: &Site| &*context.profile.functions[site.function].name == Function::TOP_LEVEL;
+    let foreign = allocators.iter().filter(|&&id| !context.profile.is_own(id));
+    lines.extend(foreign.flat_map(|&id| context.body(id)));
+    let ran: Vec<_> = lines.iter().map(|line| &*line.1).collect();
+    let holders = lines.iter().filter_map(|(site, code)| {
+        let name = collection(context, *site, code)?;
+        let closeness = closeness.get(&site.function).copied().unwrap_or(0);
         // A collection that grows takes time to move.
         let samples = context.costs.on_line(*site);
-        let closeness = closeness.get(&site.function).copied().unwrap_or(0);
-        let is_out = match is_top_level(site) {
-            true => closeness == 0 && samples == 0.0,
-            false => is_local(),
+        let is_busy = || context.costs.of(site.function).len() >= FEWEST_SPOTS;
+        let is_in_play = match context.is_top_level(site.function) {
+            true => samples > 0.0 || (closeness > 0 && !is_timer(name)),
+            false => closeness > 0 || is_busy(),
         };
-        if is_out {
-            continue;
+        if !is_in_play || is_temporary(context, *site, name.split('.').next()?) {
+            return None;
         }
-        let mut ran = lines
-            .iter()
-            .filter(|line| !is_top_level(&line.0) || is_top_level(site));
+        let removal = removal(&ran, name);
+        let clues = closeness
+            + u32::from(samples > 0.0)
+            + u32::from(creation::made_by(code).is_some())
+            + match removal {
+                Removal::None => 5,
+                Removal::Some => 3,
+                Removal::Bounded => 0,
+            };
         let holder = Holder {
             site: *site,
             name: name.to_owned(),
             is_close: closeness > 0,
-            is_emptied: ran.any(|line| removes(&line.1, name)),
+            removal,
         };
-        holders.push(((closeness, samples as u64), holder));
-    }
-    let is_alone = holders.len() == 1;
-    let best = holders.into_iter().rev().max_by_key(|holder| holder.0)?;
-    (is_alone || best.0 > (0, 0)).then_some(best.1)
-}
-
-fn removes(code: &str, collection: &str) -> bool {
-    let by_method = syntax::calls(code).any(|(before, method)| {
-        syntax::last_path(before) == collection && REMOVING_METHODS.contains(&method)
+        Some(((clues, samples as u64), holder))
     });
-    by_method
-        || code.contains(&format!("{collection}.length = "))
-        || code.contains(&format!("delete {collection}["))
+    holders
+        .take(MOST_HOLDERS)
+        .max_by_key(|holder| holder.0)
+        .map(|best| best.1)
 }
 
-/// 3 for the function itself, 2 for its callers and 1 for theirs.
-fn closeness(context: &Context, allocator: FunctionId) -> FxHashMap<FunctionId, u32> {
+fn is_timer(name: &str) -> bool {
+    TIMERS.iter().any(|timer| timer.0 == name)
+}
+
+/// Whether a variable holds something new that goes when its function ends, or is its result.
+fn is_temporary(context: &Context, site: Site, variable: &str) -> bool {
+    let makes_it = |code: &str| {
+        let value = code.split_once(&format!("{variable} = "));
+        syntax::declares(code, variable)
+            && value.is_none_or(|sides| {
+                let value = syntax::first_expression(sides.1);
+                value.starts_with(['[', '{', '"', '\'']) || creation::made_by(value).is_some()
+            })
+    };
+    let is_result = |code: &str| code.contains(&format!("return {variable};"));
+    let lines = context.own_lines();
+    let declarer = lines.iter().rfind(|(line, code)| {
+        let script = |site: &Site| context.profile.functions[site.function].script;
+        script(line) == script(&site) && line.line <= site.line && makes_it(code)
+    });
+    let has = |function, fits: &dyn Fn(&str) -> bool| {
+        context.body(function).iter().any(|line| fits(&line.1))
+    };
+    has(site.function, &makes_it)
+        || declarer.is_some_and(|(line, _)| {
+            !context.is_top_level(line.function) && has(line.function, &is_result)
+        })
+}
+
+fn removal(lines: &[&str], collection: &str) -> Removal {
+    let has = |text: String| lines.iter().any(|code| code.contains(&text));
+    let calls = |methods: &[&str]| {
+        let mut calls = lines.iter().flat_map(|code| syntax::calls(code));
+        calls.any(|call| methods.contains(&call.1) && syntax::last_path(call.0) == collection)
+    };
+    let clears_timer = TIMERS
+        .iter()
+        .any(|timer| timer.0 == collection && has(format!("{}(", timer.1)));
+    let tests_size = [".length >", ".size >", ".length ===", ".size ==="]
+        .iter()
+        .any(|test| has(format!("{collection}{test}")) && !has(format!("{collection}{test} 0")));
+    let removes = calls(&REMOVING_METHODS) || has(format!("delete {collection}["));
+    if calls(&["clear"]) || has(format!("{collection}.length = ")) || (removes && tests_size) {
+        Removal::Bounded
+    } else if removes || clears_timer {
+        Removal::Some
+    } else {
+        Removal::None
+    }
+}
+
+/// A collection that the program goes through only when it is complete is the program's result.
+pub(super) fn is_result(context: &Context, holder: &Holder) -> bool {
+    let name = holder.name.rsplit('.').next().unwrap_or_default();
+    let has_use = |code: &str, fits: fn(&str, &str) -> bool| {
+        syntax::occurrences(code, name).any(|at| fits(&code[..at], &code[at + name.len()..]))
+    };
+    let scans = |before: &str, after: &str| {
+        let before = before.trim_end_matches("this.");
+        let method = after.strip_prefix('.').map(leading_identifier);
+        before.ends_with(" of ")
+            || (before.ends_with(" < ") && after.starts_with(".length;"))
+            || method.is_some_and(|method| SCANS.contains(&method))
+    };
+    let hands_on = |_: &str, after: &str| after.starts_with([')', ',']);
+    let lines = || {
+        context
+            .own_lines()
+            .iter()
+            .filter(|line| line.0 != holder.site)
+    };
+    let is_late = |lines: &[Site]| {
+        first_sample_under(context, lines).map(|time| context.costs.position(time) >= 0.5)
+    };
+    let scanning = lines().filter(|line| has_use(&line.1, scans));
+    let scanning: Vec<_> = scanning.map(|line| line.0).collect();
+    if !scanning.is_empty() {
+        // Unoptimised code may have no lines for its samples.
+        return is_late(&scanning).unwrap_or(true);
+    }
+    let is_elsewhere =
+        |site: Site| site.function != holder.site.function || context.is_top_level(site.function);
+    let handing = lines().filter(|line| is_elsewhere(line.0) && has_use(&line.1, hands_on));
+    is_late(&handing.map(|line| line.0).collect::<Vec<_>>()).unwrap_or(false)
+}
+
+fn first_sample_under(context: &Context, lines: &[Site]) -> Option<Nanos> {
     let profile = context.profile;
-    let mut closeness = FxHashMap::from_iter([(allocator, 3)]);
-    for stack in profile
-        .stacks
-        .ids()
-        .filter(|&stack| profile.leaf(stack).function == allocator)
-    {
+    let place = |site: Site| (profile.functions[site.function].script, site.line);
+    let places: FxHashSet<_> = lines.iter().copied().map(place).collect();
+    let mut is_under: Table<StackId, bool> = Table::default();
+    for stack in profile.stacks.values() {
+        let is_here = places.contains(&place(profile.frames[stack.frame].site()));
+        is_under.push(is_here || stack.parent.is_some_and(|parent| is_under[parent]));
+    }
+    let mut samples = profile.samples.iter();
+    Some(samples.find(|sample| is_under[sample.stack])?.time)
+}
+
+/// 3 for the functions themselves, 2 for those that they call or are called by, and 1 for the
+/// callers of their callers.
+fn closeness(context: &Context, allocators: &[FunctionId]) -> FxHashMap<FunctionId, u32> {
+    let profile = context.profile;
+    let mut closeness: FxHashMap<_, _> = allocators.iter().map(|&id| (id, 3)).collect();
+    let mut note = |function, rank: u32| {
+        let known = closeness.entry(function).or_default();
+        *known = rank.max(*known);
+    };
+    let stacks = profile.stacks.ids();
+    for stack in stacks.filter(|&stack| allocators.contains(&profile.leaf(stack).function)) {
         let callers = profile
             .walk(stack)
             .skip(1)
             .filter(|frame| !context.is_runtime(frame.function));
         for (frame, rank) in callers.zip([2, 1]) {
-            let known = closeness.entry(frame.function).or_default();
-            *known = rank.max(*known);
+            note(frame.function, rank);
+        }
+    }
+    // A function that only stores its argument is too quick to have samples.
+    let lines = context.own_lines();
+    let calling = lines
+        .iter()
+        .filter(|line| allocators.contains(&line.0.function));
+    let callees: FxHashSet<_> = calling.flat_map(|line| syntax::callees(&line.1)).collect();
+    for (site, _) in lines {
+        let name = profile.functions[site.function].name.rsplit('.').next();
+        if name.is_some_and(|name| callees.contains(name)) {
+            note(site.function, 2);
         }
     }
     closeness
 }
 
-/// The collection that a line adds to, by a method or under a new key.
+/// The collection that a line adds to, by a method, under a new key, or by wrapping it in a new value.
 fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a str> {
     let by_method = syntax::calls(code)
         .find(|call| KEEPING_METHODS.contains(&call.1))
@@ -136,8 +257,33 @@ fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a st
         let (table, _) = snippet.assigned()?.split_once('[')?;
         Some(&code[..code.find(&format!("{table}["))? + table.len()])
     };
+    let by_wrapping = || {
+        let (target, value) = code.split_once(" = ")?;
+        let (name, value) = (syntax::last_path(target), value.trim_start());
+        let is_whole = |at: usize| {
+            let after = &value[at + name.len()..];
+            !after.starts_with(['.', '[', ':']) || after.starts_with(".concat(")
+        };
+        let wraps = value.starts_with(['{', '['])
+            || value.starts_with("new ")
+            || value.contains(".concat(");
+        (wraps && syntax::occurrences(value, name).any(is_whole)).then_some(target)
+    };
+    let by_appending = || {
+        let (target, value) = code.split_once(" += ")?;
+        value.starts_with(['`', '"', '\'']).then_some(target)
+    };
+    let by_timer = || {
+        TIMERS
+            .iter()
+            .map(|timer| timer.0)
+            .find(|timer| syntax::has_construct(code, timer))
+    };
     by_method
         .or_else(by_key)
+        .or_else(by_wrapping)
+        .or_else(by_appending)
+        .or_else(by_timer)
         .map(syntax::last_path)
         .filter(|name| !name.is_empty())
 }

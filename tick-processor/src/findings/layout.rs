@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::access::SlowAccess;
 use super::context::{Context, list, quoted};
+use super::creation::Made;
+use super::syntax::{self, Snippet};
 use super::{Draft, arrays, heaviest};
 use crate::profile::*;
 
@@ -16,9 +18,12 @@ const LONGEST_HISTORY: usize = 256;
 const SHOWN_PROPERTIES: usize = 6;
 /// Library functions that add properties in the order of their input.
 const COPIERS: [&str; 3] = ["Object.assign(", "Object.fromEntries(", "JSON.parse("];
+/// Library functions that add properties to an object.
+const EXTENDERS: [&str; 3] = ["Object.assign(", "Object.definePropert", "Reflect.set("];
 
 /// One shape, as the story of its making.
 struct Layout<'a> {
+    shape: ShapeId,
     root: ShapeId,
     constructor: Option<&'a str>,
     /// Each property, with the code that added it.
@@ -28,6 +33,7 @@ struct Layout<'a> {
 impl<'a> Layout<'a> {
     fn new(profile: &'a Profile, shape: ShapeId) -> Self {
         let mut layout = Self {
+            shape,
             root: shape,
             constructor: None,
             steps: Vec::new(),
@@ -101,10 +107,15 @@ pub(super) fn explain(context: &Context, mut accesses: Vec<SlowAccess>, drafts: 
 
 fn diagnose(context: &Context, access: &SlowAccess) -> Draft {
     let shapes = &access.ic.shapes;
-    let layouts: Vec<_> = shapes
+    let mut layouts: Vec<_> = shapes
         .iter()
         .map(|&shape| Layout::new(context.profile, shape))
         .collect();
+    if layouts.iter().all(|layout| layout.steps.is_empty())
+        && let Some(copies) = first_copies(context, access)
+    {
+        layouts = copies;
+    }
     let at_least = if shapes.len() >= IcSite::MOST_SHAPES {
         "at least "
     } else {
@@ -133,6 +144,36 @@ fn diagnose(context: &Context, access: &SlowAccess) -> Draft {
     draft.evidence.push(format!("An inline cache holds {MOST_CACHED_SHAPES} shapes. Past that, every access searches a shared table."));
     draft.shapes = shapes.clone();
     draft
+}
+
+/// Some versions of V8 give each result of a spread a shape of its own, with no history. The first
+/// few results, from before the code had caches, show what such objects hold.
+fn first_copies<'a>(context: &Context<'a>, access: &SlowAccess) -> Option<Vec<Layout<'a>>> {
+    let profile = context.profile;
+    if access.ic.shapes.len() < IcSite::MOST_SHAPES || !context.is_at_least(access.cost, 0.05) {
+        return None;
+    }
+    let is_spread = |site: Site| {
+        profile.is_own(site.function)
+            && matches!(context.literal_around(site), Some((_, Made::Copies)))
+    };
+    let mut finished = BTreeSet::new();
+    for (id, shape) in profile.shapes.iter() {
+        if shape.made_at.is_some_and(is_spread) {
+            finished.remove(&shape.parent);
+            finished.insert(Some(id));
+        }
+    }
+    let property = access.ic.property.as_deref()?;
+    let layouts = finished
+        .into_iter()
+        .flatten()
+        .map(|id| Layout::new(profile, id));
+    let layouts: Vec<_> = layouts
+        .filter(|layout| layout.names().any(|name| name == property))
+        .take(IcSite::MOST_SHAPES)
+        .collect();
+    (!layouts.is_empty()).then_some(layouts)
 }
 
 /// Whether a change that leaves `remaining` shapes would end the trouble, or most of it.
@@ -167,16 +208,13 @@ fn reordered(context: &Context, payer: Site, layouts: &[Layout], opening: &str) 
     if !would_cure(by_contents.len(), layouts) || orders.len() <= by_contents.len() {
         return None;
     }
-    // The steps of each order from where it leaves the next one with the same properties.
+    // The order that came first is the norm. These are the steps of the others from where they
+    // leave it.
     let forks = by_contents.values().flat_map(|same| {
-        let pairs = same.iter().zip(same.iter().cycle().skip(1));
-        pairs.flat_map(|(one, next)| {
-            let shared = one
-                .names()
-                .zip(next.names())
-                .take_while(|(a, b)| a == b)
-                .count();
-            &one.steps[shared..]
+        let norm = same.iter().min_by_key(|layout| layout.shape);
+        same.iter().flat_map(move |layout| {
+            let pairs = layout.names().zip(norm.unwrap_or(layout).names());
+            &layout.steps[pairs.take_while(|(a, b)| a == b).count()..]
         })
     });
     let sites: Vec<_> = forks
@@ -204,6 +242,12 @@ fn reordered(context: &Context, payer: Site, layouts: &[Layout], opening: &str) 
     Some(draft)
 }
 
+/// Whether a site adds to an object that is already made.
+fn extends(code: &Snippet) -> bool {
+    code.assigned().is_some()
+        || (code.is_call() && EXTENDERS.iter().any(|call| code.statement().contains(call)))
+}
+
 fn extended(context: &Context, payer: Site, layouts: &[Layout], opening: &str) -> Option<Draft> {
     let mut families: BTreeMap<_, Vec<&Layout>> = BTreeMap::new();
     for layout in layouts {
@@ -223,7 +267,12 @@ fn extended(context: &Context, payer: Site, layouts: &[Layout], opening: &str) -
         };
         for layout in family {
             let is_late = |&(name, site): &(&str, Option<Site>)| {
-                !is_common(name) && site.is_some_and(|site| context.code(site).assigned().is_some())
+                !is_common(name)
+                    && match site {
+                        Some(site) => extends(&context.code(site)),
+                        // A library function added it, to an object that the program had made.
+                        None => layout.steps[0].1.is_some(),
+                    }
             };
             let (added, core): (Vec<_>, Vec<_>) = layout.steps.iter().copied().partition(is_late);
             cores.insert((key.0, core.iter().map(|step| step.0).collect::<Vec<_>>()));
@@ -234,7 +283,13 @@ fn extended(context: &Context, payer: Site, layouts: &[Layout], opening: &str) -
         return None;
     }
     let sites: Vec<_> = late.iter().filter_map(|step| step.1).collect();
-    let cause = main_site(&sites)?;
+    let cause = main_site(&sites).or_else(|| {
+        let names_one = |code: &str| late.iter().any(|step| syntax::has_word(code, step.0));
+        let is_extender = |code: &str| EXTENDERS.iter().any(|call| code.contains(call));
+        context
+            .hottest_line(|site, code| is_extender(code) && names_one(context.text_of_line(site)))
+            .or_else(|| context.hottest_call(&EXTENDERS))
+    })?;
     late.sort_by_key(|step| step.1);
     let names = list(late.iter().map(|step| quoted(step.0)), 4);
     let summary = format!(

@@ -5,16 +5,14 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, quoted};
-use super::holders::{self, Holder};
-use super::{Draft, garbage, heaviest, syntax};
+use super::creation::{self, Made};
+use super::growth::{Growth, STILL_GROWING_AT};
+use super::holders::{self, Holder, Removal};
+use super::{Draft, allocators, heaviest};
 use crate::profile::*;
 use crate::text::bytes;
 
 const SMALLEST_SAMPLED_LEAK: f64 = 4e6;
-/// From the heap's size alone, less than this could be the collector's slack.
-const SMALLEST_UNSAMPLED_LEAK: f64 = 30e6;
-/// Growth that stops before this part of the run was something being built.
-const STILL_GROWING_AT: f64 = 0.8;
 const STILL_RUNNING_AT: f64 = 0.93;
 /// A program that does little but fill a collection means to.
 const LEAST_OTHER_WORK: f64 = 0.15;
@@ -59,7 +57,7 @@ fn sampled(context: &Context, allocations: &[Allocation]) -> Vec<Draft> {
             return None;
         }
         let exact = heaviest(hoard.sites.iter().copied().filter(|site| site.0.line.is_some())).map(|(site, _)| site);
-        let guess = holders::find(context, Some(function)).filter(|holder| holder.is_close);
+        let guess = holders::find(context, &[function]).filter(|holder| holder.is_close);
         let site = exact.unwrap_or_else(|| allocating_line(context, function, guess.as_ref()));
         let guess = guess.map(|holder| describe(context, site, &holder) + ", to judge by the source");
         let holder = hoard.holder.map(str::to_owned).or(guess);
@@ -99,8 +97,7 @@ fn hoards<'a>(
 
 /// A cache that is bounded keeps only what is recent, and a table that is built only what is old.
 fn grows_throughout(context: &Context, hoard: &Hoard) -> bool {
-    let (start, end) = context.costs.span;
-    let position = |time: Nanos| time.saturating_sub(start) as f64 / (end - start).max(1) as f64;
+    let position = |time| context.costs.position(time);
     let still_allocating = hoard
         .survivors
         .keys()
@@ -124,7 +121,7 @@ fn allocating_line(context: &Context, function: FunctionId, holder: Option<&Hold
     let body = context.body(function);
     let allocating = || {
         body.iter()
-            .filter(|line| syntax::allocation(&line.1).is_some())
+            .filter(|line| creation::made_by(&line.1).is_some())
     };
     let keeping = holder
         .map(|holder| holder.site)
@@ -150,51 +147,53 @@ fn describe(context: &Context, allocating: Site, holder: &Holder) -> String {
 fn unsampled(context: &Context) -> Option<Draft> {
     let mut threads = context.profile.threads.ids();
     let growth = threads.find_map(|thread| Growth::of(context, thread))?;
-    let mut allocators: BTreeMap<FunctionId, Weight> = BTreeMap::new();
-    for line in garbage::allocating_lines(context) {
-        *allocators.entry(line.site.function).or_default() += line.suspicion;
+    let mut suspects: BTreeMap<FunctionId, Weight> = BTreeMap::new();
+    for line in allocators::lines(context) {
+        if line.what != Made::Unseen {
+            *suspects.entry(line.site.function).or_default() += line.suspicion;
+        }
     }
-    let all: Weight = allocators.values().sum();
-    let mut allocators: Vec<_> = allocators
-        .into_iter()
-        .filter(|entry| entry.1 >= all / 5.0)
-        .collect();
-    allocators.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let with_holder = allocators.iter().find_map(|&(function, _)| {
-        let holder = holders::find(context, Some(function)).filter(|holder| holder.is_close)?;
-        Some((function, holder))
-    });
-    let (function, holder) = with_holder
-        .or_else(|| holders::find(context, None).map(|holder| (holder.site.function, holder)))?;
-    let site = allocating_line(context, function, Some(&holder));
+    let all: Weight = suspects.values().sum();
+    suspects.retain(|_, suspicion| *suspicion >= all / 5.0);
+    let allocators: Vec<_> = suspects.keys().copied().collect();
+    let holder = holders::find(context, &allocators)?;
+    let site = heaviest(suspects)
+        .filter(|_| holder.is_close)
+        .map_or(holder.site, |(function, _)| {
+            allocating_line(context, function, Some(&holder))
+        });
     let costs = &context.costs;
     let other_work = costs.program - costs.gc - costs.on_line(site).max(costs.on_line(holder.site));
     // Entries that were removed stay in the heap's size until the next full collection.
-    let may_be_garbage = holder.is_emptied && !growth.is_confirmed;
+    let may_be_garbage = match holder.removal {
+        Removal::None => false,
+        Removal::Some => !growth.is_confirmed && !growth.survived,
+        Removal::Bounded => !growth.is_confirmed || !growth.survived,
+    };
+    // Far from the allocations, or in code that is not the user's, growth alone proves too little.
+    let is_likely = holder.is_close && context.profile.is_own(holder.site.function);
+    let goes_on = match is_likely {
+        true => growth.lasts || runs_to_the_end(context, site.function, holder.site),
+        false => growth.is_confirmed && runs_to_the_end(context, holder.site.function, holder.site),
+    };
     if other_work < LEAST_OTHER_WORK * costs.program
         || may_be_garbage
-        || !runs_to_the_end(context, function, holder.site, &growth)
+        || !goes_on
+        || holders::is_result(context, &holder)
     {
         return None;
     }
-    let (site, what) = if holder.is_close {
-        let holder = describe(context, site, &holder);
-        (
-            site,
-            format!(
-                "{} allocates seems to stay alive, held by {holder}",
-                context.name(site)
-            ),
-        )
-    } else {
-        let (adder, name) = (context.name(holder.site), quoted(&holder.name));
-        (
-            holder.site,
-            format!("{adder} adds to {name} seems to stay alive"),
-        )
+    let maker = match context.name_after(holder.site, site).as_str() {
+        "it" => String::new(),
+        maker => format!(" Much of it may come from {maker}."),
     };
-    let summary = format!("{} and growing: what {what}.", bytes(growth.bytes));
-    let mut draft = Draft::new(FindingKind::Leak, site, summary, FIX);
+    let summary = format!(
+        "{} and growing: what {} gives to {} seems to stay alive.{maker}",
+        bytes(growth.bytes),
+        context.name(holder.site),
+        quoted(&holder.name)
+    );
+    let mut draft = Draft::new(FindingKind::Leak, holder.site, summary, FIX);
     draft.evidence = vec![
         "The heap kept growing, and no collection brought it back down.".to_owned(),
         "The line is an estimate from the source and from what ran around the collections. `--heap` measures it.".to_owned(),
@@ -204,90 +203,25 @@ fn unsampled(context: &Context) -> Option<Draft> {
     Some(draft)
 }
 
-/// A program that builds something stops, and goes on to use it. This looks for samples of the
-/// allocator and of the line that keeps, and of the collector while the heap grows.
-fn runs_to_the_end(
-    context: &Context,
-    allocator: FunctionId,
-    keeper: Site,
-    growth: &Growth,
-) -> bool {
+/// Whether samples show the function that allocates, or the one that keeps, until the run's end.
+fn runs_to_the_end(context: &Context, allocator: FunctionId, keeper: Site) -> bool {
     const CALLEES: usize = 4;
     let profile = context.profile;
-    let is_top_level = &*profile.functions[allocator].name == Function::TOP_LEVEL;
     let is_at_work = |sample: &&Sample| {
-        let leaf = &profile.functions[profile.leaf(sample.stack).function];
         let innermost = profile.innermost_javascript(sample.stack);
         let mut frames = profile.walk(sample.stack).take(CALLEES);
-        (growth.lasts && leaf.kind == FunctionKind::GarbageCollector)
-            || (!is_top_level && innermost.is_some_and(|frame| frame.function == allocator))
-            || frames.any(|frame| (frame.function, frame.line) == (keeper.function, keeper.line))
+        innermost.is_some_and(|frame| {
+            [allocator, keeper.function].contains(&frame.function)
+                && !context.is_top_level(frame.function)
+        }) || frames.any(|frame| (frame.function, frame.line) == (keeper.function, keeper.line))
     };
-    let (start, end) = context.costs.span;
-    let run = profile
-        .samples
-        .iter()
-        .filter(|sample| (start..=end).contains(&sample.time));
-    let times: Vec<_> = run.filter(is_at_work).map(|sample| sample.time).collect();
+    let at_work = profile.samples.iter().filter(is_at_work);
+    let positions: Vec<_> = at_work
+        .map(|sample| context.costs.position(sample.time))
+        .collect();
     // It comes in bursts, so the last pause must be no longer than those before it, within reason.
-    let longest_pause = times
-        .windows(2)
-        .map(|pair| pair[1].saturating_sub(pair[0]))
-        .max()
-        .unwrap_or(0);
-    let length = (end - start) as f64;
-    let allowed = (1.5 * longest_pause as f64).clamp(
-        (1.0 - STILL_RUNNING_AT) * length,
-        (1.0 - STILL_GROWING_AT) * length,
-    );
-    times
-        .last()
-        .is_some_and(|&last| (end - last) as f64 <= allowed)
-}
-
-/// How a thread's heap grew, if it never stopped.
-struct Growth {
-    bytes: f64,
-    /// A full collection found most of it alive.
-    is_confirmed: bool,
-    /// It grew in the last collections too.
-    lasts: bool,
-}
-
-impl Growth {
-    /// It goes by the order of collections, since they may be few and their times inexact.
-    fn of(context: &Context, thread: ThreadId) -> Option<Self> {
-        let profile = context.profile;
-        let mut sizes: FxHashMap<Nanos, f64> = FxHashMap::default();
-        for size in profile
-            .heap_sizes
-            .as_ref()?
-            .iter()
-            .filter(|size| size.thread == thread)
-        {
-            sizes.insert(size.time, size.used as f64);
-        }
-        let pauses = profile.gc.as_ref()?.iter();
-        let troughs: Vec<_> = pauses
-            .filter(|pause| pause.thread == thread && pause.kind != GcKind::Incremental)
-            // What is collected at exit was alive to the end.
-            .filter(|pause| pause.start < context.costs.span.1)
-            .filter_map(|pause| Some((pause, *sizes.get(&(pause.start + pause.duration))?)))
-            .collect();
-        let (&(_, first), &(_, last)) = (troughs.first()?, troughs.last()?);
-        let bytes = last - first;
-        let never_falls = troughs
-            .windows(2)
-            .all(|pair| pair[1].1 >= 0.7 * pair[0].1 || pair[0].1 - first <= bytes / 5.0);
-        let before_last_third = troughs[troughs.len() * 2 / 3 - usize::from(troughs.len() > 1)].1;
-        let is_still_growing = last - before_last_third >= bytes / 10.0;
-        let is_confirmed = troughs
-            .iter()
-            .any(|&(pause, size)| pause.kind == GcKind::Major && size - first >= 0.6 * bytes);
-        (bytes >= SMALLEST_UNSAMPLED_LEAK && never_falls && is_still_growing).then_some(Self {
-            bytes,
-            is_confirmed,
-            lasts: last - troughs[troughs.len().saturating_sub(3)].1 >= bytes / 20.0,
-        })
-    }
+    let pauses = positions.windows(2).map(|pair| pair[1] - pair[0]);
+    let allowed =
+        (1.5 * pauses.fold(0.0, f64::max)).clamp(1.0 - STILL_RUNNING_AT, 1.0 - STILL_GROWING_AT);
+    positions.last().is_some_and(|last| 1.0 - last <= allowed)
 }

@@ -5,7 +5,7 @@
 use std::cell::Cell;
 
 use super::flow::Flow;
-use super::syntax;
+use super::{brackets, syntax};
 use crate::source::is_identifier_part;
 
 pub(super) const SMALL_RANGE: f64 = i32::MAX as f64;
@@ -66,19 +66,23 @@ pub(super) fn dividend_overflows(flow: &Flow, dividend: &str, divisor: &str) -> 
         return false;
     };
     // In modular arithmetic, a factor that cannot be traced is itself a remainder.
-    let size = Estimate::new(flow, modulus).expression(dividend, &[]);
+    let estimate = Estimate::new(flow, modulus);
+    let products = flow
+        .factors(dividend.trim())
+        .map(|factor| estimate.expression(&format!("({divisor}) * ({factor})"), &[]));
+    let size = products.fold(estimate.expression(dividend, &[]), Magnitude::or);
     // Unsigned integers have a remainder of their own.
     size.exceeds_small_range() && size != UpTo(UNSIGNED_RANGE)
 }
 
 struct Estimate<'a> {
-    flow: &'a Flow,
+    flow: &'a Flow<'a>,
     unknown_factor: Magnitude,
     steps: Cell<u32>,
 }
 
 impl<'a> Estimate<'a> {
-    fn new(flow: &'a Flow, unknown_factor: Magnitude) -> Self {
+    fn new(flow: &'a Flow<'a>, unknown_factor: Magnitude) -> Self {
         Self {
             flow,
             unknown_factor,
@@ -138,48 +142,68 @@ impl<'a> Estimate<'a> {
                 Fraction
             };
         }
+        if [".getTime()", "Date.now()"]
+            .iter()
+            .any(|end| code.ends_with(end))
+        {
+            return UpTo(MILLISECONDS_SINCE_1970);
+        }
         if let Some((callee, inner)) = code.strip_suffix(')').and_then(|call| call.split_once('('))
         {
             return match (callee, self.expression(inner, chain)) {
                 ("", size) => size,
                 ("Math.floor" | "Math.abs" | "Math.round", size @ UpTo(_)) => size,
-                ("Date.now", _) => UpTo(MILLISECONDS_SINCE_1970),
+                ("Date.UTC" | "Date.parse", _) => UpTo(MILLISECONDS_SINCE_1970),
                 ("Math.random" | "Math.sqrt" | "Math.sin" | "Math.cos", _) => Fraction,
-                _ => Unknown,
+                _ if callee.starts_with("Math.") => Unknown,
+                _ => self.follow(callee, chain, |name, chain| {
+                    let results = self.flow.results(name).into_iter();
+                    results
+                        .map(|result| self.expression(&result, chain))
+                        .fold(Unknown, Magnitude::or)
+                }),
             };
         }
-        let name = code.rsplit('.').next().unwrap_or_default();
+        self.follow(code, chain, |name, chain| {
+            let sources = self.flow.sources(name).into_iter();
+            sources
+                .map(|source| match self.expression(source, chain) {
+                    // A variable that starts at 0 and is then given a call's result does not stay 0.
+                    Unknown if source.trim_end().ends_with(')') => self.unknown_factor,
+                    size => size,
+                })
+                .fold(Unknown, Magnitude::or)
+        })
+    }
+
+    /// Traces the last name of a path, unless that would go in a circle or too far.
+    fn follow(
+        &self,
+        path: &str,
+        chain: &[&str],
+        trace: impl FnOnce(&str, &[&str]) -> Magnitude,
+    ) -> Magnitude {
+        let name = path.rsplit('.').next().unwrap_or_default();
         let is_name = !name.is_empty() && name.chars().all(is_identifier_part);
         if !is_name || name == "length" || chain.len() >= LONGEST_CHAIN || chain.contains(&name) {
             return Unknown;
         }
-        let chain = [chain, &[name]].concat();
-        let sources = self.flow.sources(name).into_iter();
-        sources
-            .map(|source| match self.expression(source, &chain) {
-                // A variable that starts at 0 and is then given a call's result does not stay 0.
-                Unknown if source.trim_end().ends_with(')') => self.unknown_factor,
-                size => size,
-            })
-            .fold(Unknown, Magnitude::or)
+        trace(name, &[chain, &[name]].concat())
     }
 }
 
 /// Splits code at the last of these operators that is outside brackets and has a left side.
 fn split<'a>(code: &'a str, operators: &[&str]) -> Option<(&'a str, &'a str, &'a str)> {
     let is_sign = |c: char| "+-*/%&|^<>?=".contains(c);
-    let (mut depth, mut found, mut at) = (0, None, 0);
-    while let Some(c) = code[at..].chars().next() {
-        depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
-        let rest = &code[at..];
-        let signs = &rest[..rest.find(|c| !is_sign(c)).unwrap_or(rest.len())];
-        let left = code[..at].trim_end();
-        if depth == 0 && operators.contains(&signs) && left.ends_with(|c| !is_sign(c)) {
-            found = Some((left, signs, &rest[signs.len()..]));
-        }
-        at += signs.len().max(c.len_utf8());
-    }
-    found
+    let starts = brackets::forward(code).filter(|&(_, character)| is_sign(character));
+    let splits = starts.filter_map(|(at, _)| {
+        let (left, rest) = (code[..at].trim_end(), &code[at..]);
+        let right = rest.trim_start_matches(is_sign);
+        let signs = &rest[..rest.len() - right.len()];
+        (operators.contains(&signs) && left.ends_with(|c| !is_sign(c)))
+            .then_some((left, signs, right))
+    });
+    splits.last()
 }
 
 #[cfg(test)]
@@ -189,14 +213,15 @@ mod tests {
     #[test]
     fn follows_constants_through_fields_and_parameters() {
         let overflows = |arguments: &str| {
-            let flow = Flow::of_script(&format!(
+            let script = format!(
                 "const BIG = 1e9 + 7;
                 class Hasher {{
                   constructor(base, modulus) {{ this.base = base; this.modulus = modulus; }}
                   add(byte) {{ this.hash = (this.hash * this.base + byte) % this.modulus; }}
                 }}
                 new Hasher({arguments});"
-            ));
+            );
+            let flow = Flow::of_script(&script);
             dividend_overflows(&flow, "(this.hash * this.base + byte)", "this.modulus")
         };
         assert!(overflows("31, BIG"));
@@ -213,6 +238,23 @@ mod tests {
             dividend_overflows(&Flow::of_script(&script), "(f * i)", "65537")
         };
         assert!(overflows(40_000) && !overflows(20_000));
+    }
+
+    #[test]
+    fn follows_results_and_the_properties_of_literals() {
+        let flow = Flow::of_script(
+            "function key(x, y) { return x * 2 ** 32 + y; }
+            const slot = (x) => x & 255;
+            const event = { at: Date.UTC(2024, 0) + 5, size: 3 };",
+        );
+        for (code, is_large) in [
+            ("grid.key(a, b)", true),
+            ("slot(a)", false),
+            ("event.at", true),
+            ("event.size", false),
+        ] {
+            assert_eq!(of(&flow, code).exceeds_small_range(), is_large, "{code}");
+        }
     }
 
     #[test]

@@ -4,11 +4,15 @@
 //! something else in an array is a suspect, and the clues are added up.
 
 use super::context::Context;
-use super::{arrays, syntax};
+use super::{Draft, arrays, costs, syntax};
 use crate::profile::*;
 
 /// Less than this fits any array of names or flags.
 const FEWEST_CLUES: u32 = 2;
+/// Without garbage to show for it, one store must stand out.
+const LEAST_STORE_SHARE: f64 = 0.35;
+
+pub(super) const FIX: &str = "Keep only numbers in the array, with `NaN` for a missing one, or use a `Float64Array`. An array never changes back.";
 
 pub(super) fn is_general(kind: ElementsKind) -> bool {
     matches!(kind, ElementsKind::Packed | ElementsKind::Holey)
@@ -18,14 +22,51 @@ fn is_double(kind: ElementsKind) -> bool {
     matches!(kind, ElementsKind::PackedDouble | ElementsKind::HoleyDouble)
 }
 
-/// `payer` uses the array.
-pub(super) fn cause(context: &Context, payer: Site) -> Option<Site> {
-    let profile = context.profile;
-    let mut reported = profile.elements_changes.iter().filter(|change| {
+/// An engine that boxes nothing still tests each value that it reads from such an array, or stores.
+pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
+    let Some(cause) = reported(context) else {
+        return;
+    };
+    let changer = context.body(cause.function);
+    for (function, spots) in context.costs.by_function() {
+        for ic in context.ics_in(function) {
+            let storing = spots.iter().filter(|spot| spot.site == ic.site);
+            let payers = costs::payers(storing.filter(|spot| spot.is_optimized()));
+            let cost = payers.iter().map(|payer| payer.1).sum();
+            if ic.access != Access::KeyedStore || !context.is_at_least(cost, LEAST_STORE_SHARE) {
+                continue;
+            }
+            let code = context.code(ic.site);
+            let is_changed = |name| changer.iter().any(|line| syntax::has_word(&line.1, name));
+            if !syntax::calculates(code.stored()) || !code.indexed().is_some_and(is_changed) {
+                continue;
+            }
+            let summary = format!(
+                "{} stores numbers in an array that has changed to holding any values, because {} puts something else in it.",
+                context.name(ic.site),
+                context.name_after(ic.site, cause)
+            );
+            let mut draft = Draft::new(FindingKind::ElementsTransition, cause, summary, FIX);
+            draft.evidence.push("The engine reported the change. The cost is all of the store's time, of which a fix saves part.".to_owned());
+            draft.payers = payers;
+            draft.estimated = true;
+            drafts.push(draft);
+        }
+    }
+}
+
+fn reported(context: &Context) -> Option<Site> {
+    let mut changes = context.profile.elements_changes.iter();
+    let change = changes.find(|change| {
         is_general(change.to) && is_double(change.from) && !context.is_runtime(change.site.function)
     });
-    if let Some(change) = reported.next() {
-        return Some(change.site);
+    change.map(|change| change.site)
+}
+
+/// `payer` uses the array.
+pub(super) fn cause(context: &Context, payer: Site) -> Option<Site> {
+    if let Some(site) = reported(context) {
+        return Some(site);
     }
     let payer_code: String = context
         .body(payer.function)
@@ -33,12 +74,23 @@ pub(super) fn cause(context: &Context, payer: Site) -> Option<Site> {
         .map(|line| line.1 + "\n")
         .collect();
     let lines = context.own_lines();
+    let returning = lines.iter().filter_map(|(site, code)| {
+        let (_, value) = code.split_once("return ").or(code.split_once("=> "))?;
+        let name = &*context.profile.functions[site.function].name;
+        syntax::has_non_number(value).then(|| (name, *site, syntax::first_expression(value)))
+    });
+    let returning: Vec<_> = returning.collect();
     let suspects = lines.iter().flat_map(|(site, code)| {
-        let payer_code = &payer_code;
+        let (payer_code, returning) = (&payer_code, &returning);
         stores(code).filter_map(move |(array, value)| {
-            let clues = clues(context, *site, array, value)?;
+            // The value may be the result of a function, called or passed to `map`.
+            let result = returning
+                .iter()
+                .find(|result| syntax::has_word(value, result.0));
+            let (site, value) = result.map_or((*site, value), |result| (result.1, result.2));
+            let clues = clues(context, site, array, value)?;
             let name = array.rsplit('.').next().unwrap_or(array);
-            Some((clues + u32::from(syntax::has_word(payer_code, name)), *site))
+            Some((clues + u32::from(syntax::has_word(payer_code, name)), site))
         })
     });
     let mut suspects: Vec<_> = suspects.collect();
@@ -103,7 +155,13 @@ fn stores(code: &str) -> impl Iterator<Item = (&str, &str)> {
         }
         .map(|(array, value)| (array, syntax::first_expression(value)))
     });
+    // These fill an array with `undefined`, where `new Array(n)` would leave holes.
+    let by_default = code.split_once(" = ").filter(|(_, value)| {
+        let spreads = value.starts_with("[...Array(") || value.starts_with("[...new Array(");
+        (spreads || value.starts_with("Array.from({ length")) && !value.contains([',', '>'])
+    });
     by_method
+        .chain(by_default.map(|(array, _)| (syntax::last_path(array), "undefined")))
         .chain(by_operator)
         .filter(|store| !store.1.trim().is_empty())
 }

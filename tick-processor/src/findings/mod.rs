@@ -5,13 +5,18 @@
 //! [`Draft`]s, which are merged by cause and kept only if their cost is a real part of the run.
 
 mod access;
+mod allocators;
 mod arrays;
 mod boxing;
+mod brackets;
 mod context;
 mod costs;
+mod creation;
 mod deopts;
+mod dictionaries;
 mod flow;
 mod garbage;
+mod growth;
 mod holders;
 mod layout;
 mod leak;
@@ -20,6 +25,7 @@ mod mixed_arrays;
 mod overflow;
 mod startup;
 mod syntax;
+mod turnover;
 mod unoptimized;
 
 use rustc_hash::FxHashMap;
@@ -28,7 +34,7 @@ use self::context::Context;
 use crate::profile::*;
 
 /// The least part of the program's time that is worth a finding.
-const LEAST_SHARE: f64 = 0.04;
+const LEAST_SHARE: f64 = 0.08;
 /// Fewer samples than this could be chance.
 const FEWEST_SAMPLES: Weight = 15.0;
 /// The user can change their own code, so it comes first unless another's costs this much more.
@@ -82,6 +88,7 @@ pub(crate) fn find(profile: &Profile) -> Option<Vec<Finding>> {
     deopts::find(&context, &mut drafts);
     unoptimized::find(&context, &mut drafts);
     overflow::find(&context, &mut drafts);
+    mixed_arrays::find(&context, &mut drafts);
     leak::find(&context, &mut drafts);
     startup::find(&context, &mut drafts);
     // Last, because garbage that another finding explains is part of that one's cost.

@@ -48,9 +48,8 @@ pub(super) fn deopt_evidence(context: &Context, deopt: &Deopt) -> String {
 
 /// The remainder of doubles takes many times as long as that of integers.
 fn slow_remainder(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
-    let is_remainder = |spot: &&Spot| {
-        spot.doing != Doing::Library && context.code(spot.site).at_remainder().is_some()
-    };
+    let is_remainder =
+        |spot: &&Spot| !spot.is_in_library() && context.code(spot.site).at_remainder().is_some();
     let payers = costs::payers(spots.iter().filter(is_remainder));
     let (payer, cost) = heaviest(payers.iter().copied())?;
     if !context.is_at_least(cost, LEAST_REMAINDER_SHARE) {

@@ -3,6 +3,7 @@
 //! These are readings of tokens, not a parse, so that they work on one line of any dialect. They
 //! only choose among places that ticks and events already point at.
 
+use super::brackets;
 use crate::source::{is_identifier_part, leading_identifier};
 
 /// How far a snippet reaches on each side, in bytes. A minified line is a whole program.
@@ -10,34 +11,10 @@ const REACH: usize = 100;
 /// How much of a function is read, in bytes.
 const LONGEST_BODY: usize = 1 << 15;
 
-/// Methods that do little but make a new array or object.
-const COPYING_METHODS: [&str; 11] = [
-    "map", "filter", "slice", "concat", "flat", "flatMap", "from", "entries", "keys", "values",
-    "assign",
-];
-
-/// Other methods that return a new array, object, string or function.
-const ALLOCATING_METHODS: [&str; 19] = [
-    "splice",
-    "split",
-    "join",
-    "create",
-    "fromEntries",
-    "parse",
-    "stringify",
-    "replace",
-    "replaceAll",
-    "substring",
-    "toString",
-    "toFixed",
-    "toSorted",
-    "repeat",
-    "padStart",
-    "bind",
-    "match",
-    "exec",
-    "alloc",
-];
+/// The words before a parenthesis and a block that are not a function.
+const STATEMENTS: [&str; 7] = ["if", "for", "await", "while", "switch", "catch", "with"];
+/// After these, a slash starts a regular expression.
+const BEFORE_A_VALUE: [char; 8] = ['(', ',', '=', ':', '[', '!', '&', '|'];
 
 /// The code on a line, in two at a site, without the contents of strings and comments.
 #[derive(Default)]
@@ -54,6 +31,14 @@ impl Snippet {
             text: blank(&[before, after].concat()),
             at: before.len(),
         }
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn before(&self) -> &str {
+        &self.text[..self.at]
     }
 
     pub(super) fn after(&self) -> &str {
@@ -74,29 +59,21 @@ impl Snippet {
     /// and gives the operand before it.
     pub(super) fn at_remainder(mut self) -> Option<Self> {
         let is_operand = |c: char| is_identifier_part(c) || " )]".contains(c);
-        self.at += self.after().find(|c| !is_operand(c))?;
+        match self.before().trim_end().strip_suffix("%=") {
+            Some(target) => self.at = target.len(),
+            None => self.at += self.after().find(|c| !is_operand(c))?,
+        }
         self.after().starts_with('%').then_some(self)
     }
 
     /// The two sides of the multiplicative operator at the site.
     pub(super) fn operands(&self) -> (&str, &str) {
-        let is_operand = |c: char| is_identifier_part(c) || ". ()[]".contains(c);
-        let before = &self.text[..self.at];
-        let mut depth = 0;
-        let start = before.rfind(|c| {
-            depth += i32::from(")]".contains(c)) - i32::from("([".contains(c));
-            depth < 0 || (depth == 0 && !is_operand(c) && c != '*')
-        });
-        let left = &before[start.map_or(0, |at| before.ceil_char_boundary(at + 1))..];
+        let is_operand = |c: char| is_identifier_part(c) || ". ".contains(c);
+        let left = brackets::suffix(self.before(), |c| is_operand(c) || ")]*".contains(c));
         let after = self.after().trim_start_matches(['*', '/', '%', '=']);
-        let mut depth = 0;
-        let end = after.find(|c| {
-            depth += i32::from("([".contains(c)) - i32::from(")]".contains(c));
-            depth < 0 || (depth == 0 && !is_operand(c))
-        });
         (
             left.trim_start().trim_start_matches("return "),
-            &after[..end.unwrap_or(after.len())],
+            brackets::prefix(after, |c| is_operand(c) || "([".contains(c)),
         )
     }
 
@@ -119,20 +96,6 @@ impl Snippet {
         first_expression(list)
     }
 
-    /// Whether the site itself makes an object, an array or a copy.
-    pub(super) fn constructs(&self) -> bool {
-        let before = self.text[..self.at].trim_end();
-        let after = self.after();
-        let is_copying_call =
-            self.is_call() && COPYING_METHODS.contains(&leading_identifier(after));
-        before.ends_with("...")
-            || after.starts_with("...")
-            || after.starts_with("new ")
-            || is_copying_call
-            || (opens_value(before) && after.starts_with(['[', '{']))
-            || (before.ends_with("=>") && (after.starts_with('[') || after.starts_with("({")))
-    }
-
     /// Whether the site is the name of a method being called.
     pub(super) fn is_call(&self) -> bool {
         let after = self.after().trim_start_matches('.');
@@ -143,39 +106,31 @@ impl Snippet {
     /// What the site assigns to, such as `this.x` or `rows[i]`. Engines place an assignment at
     /// its `=` or at its target.
     pub(super) fn assigned(&self) -> Option<&str> {
-        let is_target = |c: char| is_identifier_part(c) || ".[]".contains(c);
-        let operator = self.at
-            + skip_balanced(self.after().char_indices(), "[", "]", |c| {
-                is_target(c) || c == ' '
-            })?;
+        let is_path = |c: char| is_identifier_part(c) || c == '.';
+        let operator =
+            self.at + brackets::prefix(self.after(), |c| is_path(c) || "[ ".contains(c)).len();
         let rest =
             self.text[operator..].trim_start_matches(['+', '-', '*', '/', '%', '|', '&', '?']);
         if !rest.starts_with('=') || rest[1..].starts_with(['=', '>']) {
             return None;
         }
         let before = self.text[..operator].trim_end();
-        let start = skip_balanced(before.char_indices().rev(), "]", "[", is_target);
-        let start = start.map_or(0, |at| before.ceil_char_boundary(at + 1));
-        Some(&before[start..]).filter(|target| target.contains(['.', '[']))
+        Some(brackets::suffix(before, |c| is_path(c) || c == ']'))
+            .filter(|target| target.contains(['.', '[']))
+    }
+
+    /// The name of what the site indexes, such as `counts` for `this.counts[word]`.
+    pub(super) fn indexed(&self) -> Option<&str> {
+        let path = match self.assigned() {
+            _ if self.after().starts_with('[') => self.before(),
+            Some(target) => target.rsplit_once('[')?.0,
+            None => self.before().rsplit_once('[')?.0,
+        };
+        last_path(path).rsplit('.').next()
     }
 }
 
-/// The offset of the first character outside brackets that `goes_on` refuses.
-fn skip_balanced(
-    mut characters: impl Iterator<Item = (usize, char)>,
-    open: &str,
-    close: &str,
-    goes_on: impl Fn(char) -> bool,
-) -> Option<usize> {
-    let mut depth = 0;
-    let stop = characters.find(|&(_, c)| {
-        depth += i32::from(open.contains(c)) - i32::from(close.contains(c));
-        depth <= 0 && !goes_on(c)
-    });
-    stop.map(|(at, _)| at)
-}
-
-/// Replaces comments and the insides of strings with as many bytes of space.
+/// Replaces comments and the insides of strings and regular expressions with as many bytes of space.
 pub(super) fn blank(text: &str) -> String {
     let mut code = String::with_capacity(text.len());
     let mut rest = text;
@@ -186,26 +141,21 @@ pub(super) fn blank(text: &str) -> String {
             (0, rest.find('\n').unwrap_or(rest.len()))
         } else if let Some(comment) = rest.strip_prefix("/*") {
             (0, comment.find("*/").map_or(rest.len(), |at| at + 4))
+        } else if rest.starts_with('/') && !code.trim_end().ends_with(BEFORE_A_VALUE) {
+            (1, 1)
         } else {
-            (1, string_length(rest).unwrap_or(1))
+            (1, quoted_length(rest).unwrap_or(1))
         };
         code += &rest[..kept];
-        code.extend(
-            rest[kept..end]
-                .bytes()
-                .map(|byte| if byte == b'\n' { '\n' } else { ' ' }),
-        );
+        code.extend(rest[kept..end].bytes().map(blank_byte));
         rest = &rest[end..];
     }
     code + rest
 }
 
-fn string_length(text: &str) -> Option<usize> {
+fn quoted_length(text: &str) -> Option<usize> {
     let mut bytes = text.bytes().enumerate();
-    let quote = bytes
-        .next()
-        .map(|first| first.1)
-        .filter(|&first| first != b'/')?;
+    let (_, quote) = bytes.next()?;
     while let Some((at, byte)) = bytes.next() {
         match byte {
             b'\\' => drop(bytes.next()),
@@ -219,34 +169,66 @@ fn string_length(text: &str) -> Option<usize> {
 
 /// The code of the function that starts `text`, with its parameters blanked.
 pub(super) fn function_body(text: &str) -> String {
-    let code = blank(&text[..text.floor_char_boundary(LONGEST_BODY)]);
-    let Some(open) = skip_balanced(code.char_indices(), "(", ")", |c| c != '{' && c != '>') else {
-        return String::new();
+    // Most functions are short, and blanking takes as long as the text is.
+    let within = |reach: usize| {
+        let code = blank(&text[..text.floor_char_boundary(reach)]);
+        let head = brackets::prefix(&code, |c| c != '{' && c != '>');
+        let rest = code[head.len()..].trim_start_matches('>').trim_start();
+        let body = match rest.strip_prefix('{') {
+            Some(block) => &rest[..1 + brackets::prefix(block, |c| c != '}').len()],
+            None => brackets::prefix(rest, |c| !";,\n)]}".contains(c)),
+        };
+        let head = code[..code.len() - rest.len()]
+            .chars()
+            .map(|c| if c == '\n' { c } else { ' ' });
+        let is_whole = body.len() < rest.len();
+        (is_whole || reach == LONGEST_BODY).then(|| head.chain(body.chars()).collect())
     };
-    let rest = code[open..].trim_start_matches('>').trim_start();
-    let length = match rest.strip_prefix('{') {
-        Some(block) => closing(block).map(|at| at + 1),
-        None => rest.find([';', '\n']),
-    };
-    let head = code[..code.len() - rest.len()]
-        .chars()
-        .map(|c| if c == '\n' { c } else { ' ' });
-    head.chain(rest[..length.unwrap_or(rest.len())].chars())
-        .collect()
-}
-
-/// The offset of the brace that closes the block that `text` is inside.
-fn closing(text: &str) -> Option<usize> {
-    let mut depth = 1;
-    text.bytes().position(|byte| {
-        depth += i32::from(byte == b'{') - i32::from(byte == b'}');
-        depth == 0
-    })
+    [LONGEST_BODY / 64, LONGEST_BODY / 8, LONGEST_BODY]
+        .into_iter()
+        .find_map(within)
+        .unwrap_or_default()
 }
 
 /// The start of a script's code.
 pub(super) fn top_level(text: &str) -> String {
     blank(&text[..text.floor_char_boundary(LONGEST_BODY)])
+}
+
+/// Blanks the bodies of the functions in some code, which leaves what runs when it does.
+pub(super) fn without_functions(code: &str) -> String {
+    let mut outer = String::with_capacity(code.len());
+    while let Some(offset) = code[outer.len()..].find(['{', '>']) {
+        let (head, rest) = code.split_at(outer.len() + offset);
+        outer += &code[outer.len()..=head.len()];
+        let body = match rest.split_at(1) {
+            ("{", block) if starts_function(head) => brackets::prefix(block, |c| c != '}'),
+            (">", value) if head.ends_with('=') && !value.trim_start().starts_with('{') => {
+                first_expression(value)
+            }
+            _ => "",
+        };
+        outer.extend(body.bytes().map(blank_byte));
+    }
+    let rest = &code[outer.len()..];
+    outer + rest
+}
+
+/// Whether a brace after `head` starts the body of a function.
+fn starts_function(head: &str) -> bool {
+    let head = head[head.ceil_char_boundary(head.len().saturating_sub(4 * REACH))..].trim_end();
+    let line = head.rsplit(['\n', '{', ';']).next().unwrap_or(head);
+    let has_result_type = line.contains("): ");
+    // A class's constructor is the class itself.
+    let is_statement = || {
+        let name = last_path(&head[..head.len() - brackets::suffix(head, |c| c == ')').len()]);
+        STATEMENTS.contains(&name) || name == "constructor"
+    };
+    head.ends_with("=>") || (head.ends_with(')') && !is_statement()) || has_result_type
+}
+
+fn blank_byte(byte: u8) -> char {
+    if byte == b'\n' { '\n' } else { ' ' }
 }
 
 pub(super) fn words(code: &str) -> impl Iterator<Item = &str> {
@@ -279,7 +261,7 @@ pub(super) fn has_construct(code: &str, word: &str) -> bool {
 pub(super) fn declares(code: &str, name: &str) -> bool {
     occurrences(code, name).any(|at| {
         let statement = code[..at]
-            .rsplit([';', '\n', '('])
+            .rsplit([';', '\n', '(', '{'])
             .next()
             .unwrap_or_default()
             .trim();
@@ -291,12 +273,7 @@ pub(super) fn declares(code: &str, name: &str) -> bool {
 
 /// The expression that `text` begins with.
 pub(super) fn first_expression(text: &str) -> &str {
-    let mut depth = 0;
-    let end = text.find(|c| {
-        depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
-        depth < 0 || (depth == 0 && ",;\n".contains(c))
-    });
-    &text[..end.unwrap_or(text.len())]
+    brackets::prefix(text, |c| !",;\n)]}".contains(c))
 }
 
 /// The name, with any dots in it, that `text` ends with.
@@ -317,38 +294,10 @@ pub(super) fn calls(code: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// Whether a bracket after this code is a literal, and not a block or an index.
-fn opens_value(before: &str) -> bool {
-    before.ends_with(['=', '(', ',', ':', '[', '?']) || before.ends_with("return")
-}
-
-/// What the code makes, if it plainly makes something.
-pub(super) fn allocation(code: &str) -> Option<&'static str> {
-    let has_literal = |bracket: char| {
-        code.match_indices(bracket).any(|(at, _)| {
-            let before = code[..at].trim_end();
-            opens_value(before)
-        })
-    };
-    let has_method = calls(code)
-        .any(|(_, name)| COPYING_METHODS.contains(&name) || ALLOCATING_METHODS.contains(&name));
-    let joins_strings = code.contains('`') || (code.contains('+') && code.contains(['"', '\'']));
-    [
-        (code.contains("..."), "copies"),
-        (
-            has_literal('{') || has_word(code, "new") || has_word(code, "structuredClone"),
-            "objects",
-        ),
-        (has_literal('['), "arrays"),
-        (has_method, "temporary values"),
-        (joins_strings, "strings"),
-        (
-            code.contains("=>") || code.contains("= function") || code.contains("(function"),
-            "closures",
-        ),
-    ]
-    .into_iter()
-    .find_map(|(found, what)| found.then_some(what))
+/// The name of each function or method that the code calls.
+pub(super) fn callees(code: &str) -> impl Iterator<Item = &str> {
+    let heads = code.match_indices('(').map(|(at, _)| &code[..at]);
+    heads.filter_map(|head| head.rsplit(|c| !is_identifier_part(c)).next())
 }
 
 /// Whether the code works out a number.
@@ -399,20 +348,23 @@ mod tests {
     }
 
     #[test]
-    fn strings_and_comments_allocate_nothing() {
+    fn functions_are_no_part_of_the_code_around_them() {
+        let code = "for (a of f(b)) { run(); }\nclass A { m(é): T { x(); } }\ng(() => { y(); }, () => z());";
+        let outer = without_functions(code);
+        assert_eq!(outer.len(), code.len());
         assert_eq!(
-            allocation(at_bar("¦if (a[i] === 'new [') { // x = {}").statement()),
-            None
+            callees(&outer)
+                .filter(|name| !name.is_empty())
+                .collect::<String>(),
+            "frunmg"
         );
-        assert_eq!(allocation("field[i] = { x: 1 }"), Some("objects"));
-        assert_eq!(allocation("return [a, b]"), Some("arrays"));
     }
 
     #[test]
     fn a_body_ends_at_its_own_brace() {
-        let body = function_body("({ a } = {}) {\n  if (a) { f('}'); }\n}\nnew Other();");
-        assert_eq!(body.lines().nth(1), Some("  if (a) { f('  ); }"));
-        assert_eq!(allocation(&body), None);
+        let body = function_body("({ a } = {}) {\n  if (a) { f('}', /[(]/); }\n}\nnew Other();");
+        assert_eq!(body.lines().nth(1), Some("  if (a) { f('  , /    ); }"));
+        assert!(!body.contains("Other"));
         assert_eq!(function_body("x => [x];\nnext").trim(), "[x]");
     }
 }

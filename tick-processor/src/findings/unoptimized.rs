@@ -14,6 +14,15 @@ const LARGEST_OPTIMIZED_BYTECODE: u32 = 60 * 1024;
 /// With no reason on record, a function must have run this long for its tier not to be chance.
 const LONGEST_WARM_UP: f64 = 300e6;
 const MANY_GENERATED_SCRIPTS: usize = 1000;
+const COMPILERS: [&str; 7] = [
+    "eval",
+    "Function",
+    "Script",
+    "compileFunction",
+    "runInContext",
+    "runInNewContext",
+    "runInThisContext",
+];
 
 pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     for (function, spots) in context.costs.by_function() {
@@ -45,16 +54,19 @@ fn refused(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Dr
         .iter()
         .find(|bailout| bailout.function == function);
     let slow = || spots.iter().filter(|spot| spot.awaits_optimizer());
-    let was_optimized =
-        own().any(|code| code.tier.is_optimized()) || spots.iter().any(Spot::is_optimized);
-    if was_optimized && bailout.is_none() {
-        return None;
-    }
     let size = own()
         .filter(|code| code.tier == Tier::Interpreted)
         .map(|code| code.size)
         .max()
         .unwrap_or(0);
+    // A mid-tier compiler may take on what is too large, and finish only late in the run.
+    let is_stuck =
+        size > LARGEST_OPTIMIZED_BYTECODE && costs::weight(slow()) >= 0.5 * costs::weight(spots);
+    let was_optimized =
+        own().any(|code| code.tier.is_optimized()) || spots.iter().any(Spot::is_optimized);
+    if was_optimized && bailout.is_none() && !is_stuck {
+        return None;
+    }
     let time = profile.nanos(costs::weight(slow()))?;
     let has_compiler = all.iter().any(|code| code.tier > Tier::Interpreted);
     let (reason, fix) = if size > LARGEST_OPTIMIZED_BYTECODE && (has_compiler || bailout.is_some())
@@ -83,8 +95,15 @@ fn refused(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Dr
     let mut lines = context.body(function).into_iter();
     let eval = lines.find(|line| refuses_eval && syntax::has_construct(&line.1, "eval"));
     let site = eval.map_or(profile.site_of(function), |line| line.0);
-    let summary = format!("{} is hot but never optimised{reason}.", context.name(site));
-    let mut draft = Draft::new(FindingKind::NeverOptimized, site, summary, fix);
+    let generator = compiler_of(context, function);
+    let by = generator.map(|line| format!(", which {} generates,", context.name(line)));
+    let summary = format!(
+        "{}{} is hot but never optimised{reason}.",
+        context.name(site),
+        by.unwrap_or_default()
+    );
+    let cause = generator.unwrap_or(site);
+    let mut draft = Draft::new(FindingKind::NeverOptimized, cause, summary, fix);
     draft.evidence.push(format!(
         "It ran for {} in unoptimised code.",
         duration(time)
@@ -93,6 +112,20 @@ fn refused(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Dr
         .map(|spot| (context.placed(spot.site), spot.weight))
         .collect();
     Some(draft)
+}
+
+fn calls_compiler(code: &str) -> bool {
+    syntax::callees(code).any(|name| COMPILERS.contains(&name)) || code.contains("eval)(")
+}
+
+/// For a generated function, the line of the user's that compiles it.
+fn compiler_of(context: &Context, function: FunctionId) -> Option<Site> {
+    let is_generated = |function| {
+        let script = context.profile.script_of(function);
+        script.is_some_and(Script::is_generated)
+    };
+    let compiles = |site: Site, code: &str| calls_compiler(code) && !is_generated(site.function);
+    is_generated(function).then(|| context.hottest_line(compiles))?
 }
 
 fn dynamic_scope(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
@@ -158,13 +191,10 @@ fn generator_of(context: &Context, site: Site, word: &str) -> Option<Site> {
 fn compiled_anew(context: &Context, spots: &[Spot]) -> Option<Draft> {
     let compiles = |spot: &&Spot| {
         let code = context.code(spot.site);
-        let compilers = ["eval", "Function"];
         match spot.doing {
             Doing::Itself => false,
-            Doing::Compiling => compilers
-                .iter()
-                .any(|name| syntax::has_construct(code.statement(), name)),
-            _ => compilers.contains(&leading_identifier(code.after().trim_start_matches("new "))),
+            Doing::Compiling => calls_compiler(code.statement()),
+            _ => COMPILERS.contains(&leading_identifier(code.after().trim_start_matches("new "))),
         }
     };
     let payers = costs::payers(spots.iter().filter(compiles));
@@ -190,7 +220,7 @@ fn compiled_anew(context: &Context, spots: &[Spot]) -> Option<Draft> {
     let mut draft = Draft::new(FindingKind::NeverOptimized, site, summary, fix);
     draft
         .evidence
-        .push("The samples are inside `eval` or `new Function` itself.".to_owned());
+        .push("The samples are inside the call that compiles.".to_owned());
     draft.payers = payers;
     Some(draft)
 }

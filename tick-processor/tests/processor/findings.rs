@@ -74,7 +74,7 @@ fn reordered(source: &str, lookups: usize) -> Profile {
 }
 
 /// Each finding's kind, the place of its cause, and its cost.
-fn found(profile: &Profile) -> Vec<String> {
+pub(crate) fn found(profile: &Profile) -> Vec<String> {
     let findings = profile.findings.iter().flatten();
     findings
         .map(|finding| {
@@ -278,10 +278,10 @@ function busy() {
         story.end()
     };
     let leaking = run(20);
-    assert_eq!(found(&leaking), ["leak main.js:2 0"]);
+    assert_eq!(found(&leaking), ["leak main.js:5 0"]);
     let message = &leaking.findings.unwrap()[0].message;
     assert!(
-        message.ends_with("`trail`, which `handle` (main.js:5) adds to."),
+        message.contains("`trail`") && message.contains("`describe` (main.js:2)"),
         "{message}"
     );
     assert!(

@@ -1,5 +1,6 @@
 //! Tests of the tick processor. One module a topic.
 
+mod causes;
 mod findings;
 mod formats;
 mod resolve;

@@ -121,3 +121,45 @@ fn an_overflow_without_garbage_is_found_in_its_file(project: &Project) {
         assert!(finding["file"].as_str().unwrap().ends_with("/hash.cjs"));
     });
 }
+
+/// Checks the kind and the line of a program's first finding.
+fn check_source(project: &Project, source: &str, kind: &str, line: u32) {
+    within_three_runs(|| {
+        project.write("main.cjs", source);
+        let (_, report) = project.profile(&[], "main.cjs");
+        let finding = &report.0["findings"][0];
+        assert!(
+            finding["kind"] == kind && finding["line"] == line,
+            "{finding:#}\n{}",
+            report.top()
+        );
+    });
+}
+
+on!([node20, node26], a_library_function_can_add_late_properties);
+fn a_library_function_can_add_late_properties(project: &Project) {
+    let source = "const users = Array.from({ length: 3000 }, (_, id) => ({ id }));
+        for (const [bit, flag] of ['admin', 'banned', 'trial'].entries()) for (const user of users)
+          if (user.id >> bit & 1) Object.assign(user, { [flag]: true });
+        function sum() { let n = 0; for (const user of users) n += user.id; return n; }
+        for (let i = 0; i < 15000; i++) sum();";
+    check_source(project, source, "late-property", 3);
+}
+
+on!([node20, node26], copying_in_the_runtime_is_the_callers);
+fn copying_in_the_runtime_is_the_callers(project: &Project) {
+    let source = "function receive(chunk, body = Buffer.alloc(0)) {
+          for (let i = 0; i < 300; i++)
+            body = Buffer.concat([body, chunk]);
+        }
+        for (let i = 0; i < 200; i++) receive(Buffer.alloc(512));";
+    check_source(project, source, "allocation-churn", 3);
+}
+
+on!([node20, node26], generated_code_is_traced_to_its_compiler);
+fn generated_code_is_traced_to_its_compiler(project: &Project) {
+    let source = "const body = 'x = (x * 3 + 1000) & 0xffff;'.repeat(8000) + 'return x';
+        const mix = new Function('x', body);
+        for (let i = 0; i < 4000; i++) mix(i);";
+    check_source(project, source, "never-optimized", 2);
+}

@@ -1,0 +1,136 @@
+//! The places whose code allocates, and the time that they spend on it.
+
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashMap;
+
+use super::context::Context;
+use super::costs::{self, Doing, Spot};
+use super::creation::{self, Made};
+use super::syntax;
+use super::turnover::Turnover;
+use crate::builtins::Work;
+use crate::profile::*;
+
+/// At 1 GB a second, copying is mostly allocating.
+const FLOOD_RATE: f64 = 1.0;
+/// How much less a line is suspected if the source or the heap profiler shows no allocation.
+const DOUBT: f64 = 0.3;
+
+pub(super) struct AllocatingLine {
+    pub(super) site: Site,
+    pub(super) what: Made,
+    pub(super) suspicion: Weight,
+    /// The samples that it takes to make the values.
+    pub(super) making: Weight,
+    /// The functions that it calls which return something new.
+    pub(super) factories: Vec<FunctionId>,
+}
+
+/// How likely a spot is to be what allocates. Cheap collections leave few samples to be near.
+pub(super) fn suspicion(spot: &Spot) -> Weight {
+    spot.near_gc + spot.weight / 50.0
+}
+
+pub(super) fn lines(context: &Context) -> Vec<AllocatingLine> {
+    let sampled = sampled_allocators(context.profile);
+    let is_flood =
+        Turnover::of(context.profile).is_some_and(|turnover| turnover.rate(context) >= FLOOD_RATE);
+    let factories = LazyCell::new(|| factories(context));
+    let mut lines = Vec::new();
+    for spots in context.costs.spots.chunk_by(|a, b| a.site == b.site) {
+        let mut site = spots[0].site;
+        if context.is_runtime(site.function) {
+            continue;
+        }
+        let in_allocator = spots
+            .iter()
+            .any(|spot| spot.doing == Doing::Helper(Work::Allocation));
+        let copies = |spot: &Spot| match spot.doing {
+            Doing::Library(callee) => {
+                let name = &context.profile.functions[callee].name;
+                creation::only_allocates(
+                    name.rsplit('.').next().unwrap_or(name),
+                    is_flood && name.starts_with("Array."),
+                )
+            }
+            _ => false,
+        };
+        // The top level is too long to guess a line in.
+        if (in_allocator || spots.iter().any(copies)) && !context.is_top_level(site.function) {
+            site = context.pinned(site, |code| creation::made_by(code).is_some());
+        }
+        let code = context.code(site);
+        // Looking further than the line is worth it only where there is time to explain.
+        let is_hot = costs::weight(spots) >= context.costs.program / 200.0;
+        let literal = is_hot.then(|| context.literal_around(site)).flatten();
+        let called: Vec<_> = syntax::callees(code.statement())
+            .filter(|_| is_hot)
+            .filter_map(|name| factories.get(name).copied())
+            .collect();
+        let what = literal.map(|literal| literal.1);
+        let Some(what) = what
+            .filter(|&what| what == Made::Copies)
+            .or(creation::made_at(&code))
+            .or(what)
+            .or((!called.is_empty()).then_some(Made::Objects))
+            .or(in_allocator.then_some(Made::Unseen))
+        else {
+            continue;
+        };
+        let target = code.assigned();
+        let grows = ["push(", "set(", "add("]
+            .iter()
+            .any(|call| code.after().starts_with(call))
+            || target.is_some_and(|target| target.ends_with(']'));
+        // An optimiser puts off making an object until it is stored.
+        let stores_new =
+            target.is_some() && !matches!(what, Made::Results | Made::Strings | Made::Unseen);
+        let constructs = creation::constructs(&code, is_flood);
+        let fills_copy = literal.is_some() && what == Made::Copies && !code.is_call();
+        // Much of the allocator is compiled in line, or is in the C library under names that say
+        // nothing.
+        let making = costs::weight(spots.iter().filter(|spot| match spot.doing {
+            // A collection that grows is not garbage.
+            Doing::Helper(Work::Allocation) => !grows,
+            Doing::Helper(Work::Other | Work::Unnamed | Work::Cache { .. }) => {
+                constructs || fills_copy
+            }
+            Doing::Library(_) => constructs || copies(spot),
+            Doing::Itself => constructs || (stores_new && spot.is_optimized()),
+            _ => false,
+        }));
+        let is_doubtful =
+            what == Made::Unseen || sampled.as_ref().is_some_and(|seen| !seen[site.function]);
+        let doubt = if is_doubtful { DOUBT } else { 1.0 };
+        lines.push(AllocatingLine {
+            site: literal.map_or(site, |literal| literal.0),
+            what,
+            suspicion: doubt * spots.iter().map(suspicion).sum::<Weight>(),
+            making,
+            factories: called,
+        });
+    }
+    lines
+}
+
+/// The user's functions that return something new, by the names that call them.
+fn factories<'a>(context: &Context<'a>) -> FxHashMap<&'a str, FunctionId> {
+    let lines = context.own_lines().iter();
+    let returning = lines.filter(|(_, code)| creation::returns_new(code));
+    returning
+        .filter_map(|(site, _)| {
+            let name = &*context.profile.functions[site.function].name;
+            Some((name.rsplit('.').next()?, site.function))
+        })
+        .collect()
+}
+
+/// Whether the heap profiler, if it ran, saw each function allocate.
+fn sampled_allocators(profile: &Profile) -> Option<Table<FunctionId, bool>> {
+    let mut sampled = Table::filled(profile.functions.len(), false);
+    for row in profile.allocations_by_function()? {
+        sampled[row.function] = true;
+    }
+    Some(sampled)
+}

@@ -1,0 +1,249 @@
+//! What a piece of source text plainly allocates.
+
+use super::brackets;
+use super::syntax::{self, Snippet};
+use crate::source::leading_identifier;
+
+/// Methods that do nothing but make a new array or object.
+const COPYING_METHODS: [&str; 11] = [
+    "slice",
+    "concat",
+    "flat",
+    "entries",
+    "keys",
+    "values",
+    "assign",
+    "fromEntries",
+    "toReversed",
+    "toSpliced",
+    "structuredClone",
+];
+
+/// Methods that make an array, and also do the work of a callback.
+const MAPPING_METHODS: [&str; 4] = ["map", "filter", "flatMap", "from"];
+
+/// Other methods that return a new array, object, string or function.
+const ALLOCATING_METHODS: [&str; 18] = [
+    "splice",
+    "split",
+    "join",
+    "create",
+    "parse",
+    "stringify",
+    "replace",
+    "replaceAll",
+    "substring",
+    "toString",
+    "toFixed",
+    "toSorted",
+    "repeat",
+    "padStart",
+    "bind",
+    "match",
+    "exec",
+    "alloc",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Made {
+    Copies,
+    Objects,
+    Arrays,
+    /// Arrays, buffers and tables that are made empty, for the code to fill.
+    Containers,
+    /// What a library function returns.
+    Results,
+    Strings,
+    Closures,
+    /// Only samples in the allocator show that the code makes anything.
+    Unseen,
+}
+
+impl Made {
+    pub(super) fn label(self) -> &'static str {
+        match self {
+            Self::Copies => "copies",
+            Self::Objects => "objects",
+            Self::Arrays => "arrays",
+            Self::Containers => "containers",
+            Self::Results => "temporary values",
+            Self::Strings => "strings",
+            Self::Closures => "closures",
+            Self::Unseen => "values",
+        }
+    }
+}
+
+/// What the code makes, if it plainly makes something.
+pub(super) fn made_by(code: &str) -> Option<Made> {
+    let has_literal = |bracket: char| {
+        code.match_indices(bracket)
+            .any(|(at, _)| opens_literal(code, at))
+    };
+    let calls = |methods: &[&str]| syntax::calls(code).any(|call| methods.contains(&call.1));
+    if code.contains("...") || calls(&COPYING_METHODS) || clones(code) {
+        Some(Made::Copies)
+    } else if makes_container(code) {
+        Some(Made::Containers)
+    } else if has_literal('{') || syntax::has_word(code, "new") {
+        Some(Made::Objects)
+    } else if has_literal('[') {
+        Some(Made::Arrays)
+    } else if calls(&MAPPING_METHODS) || calls(&ALLOCATING_METHODS) {
+        Some(Made::Results)
+    } else if code.contains('`') || joins_strings(code) {
+        Some(Made::Strings)
+    } else {
+        has_function(code).then_some(Made::Closures)
+    }
+}
+
+/// What the statement at a site makes. A function that starts before the site is the one it is in.
+pub(super) fn made_at(code: &Snippet) -> Option<Made> {
+    made_by(code.statement()).filter(|&made| made != Made::Closures || has_function(code.after()))
+}
+
+fn makes_container(code: &str) -> bool {
+    let is_container = |name: &str| {
+        (name.ends_with("Array") && name != "isArray") || matches!(name, "Map" | "Set" | "alloc")
+    };
+    // A literal with one element at most is the start of a list.
+    let starts_list = code.split_once("= [").is_some_and(|(_, rest)| {
+        let first = syntax::first_expression(rest);
+        rest[first.len()..].starts_with(']')
+    });
+    syntax::callees(code).any(is_container) || code.contains("Array.from(") || starts_list
+}
+
+fn joins_strings(code: &str) -> bool {
+    code.match_indices('+').any(|(at, _)| {
+        let right = code[at + 1..].trim_start_matches(['=', ' ']);
+        code[..at].trim_end().ends_with(['"', '\'']) || right.starts_with(['"', '\''])
+    })
+}
+
+fn has_function(code: &str) -> bool {
+    code.contains("=>") || code.contains("= function") || code.contains("(function")
+}
+
+fn clones(code: &str) -> bool {
+    // A round trip through JSON is a way to copy only if the result is kept.
+    let through_json = code.split_once("JSON.parse(JSON.stringify(");
+    let is_kept = |before: &str| {
+        [" = ", "=> ", "return "]
+            .iter()
+            .any(|end| before.ends_with(end))
+    };
+    code.contains("structuredClone(") || through_json.is_some_and(|sides| is_kept(sides.0))
+}
+
+/// Whether the bracket at an offset starts a literal, and not a block or an index.
+fn opens_literal(code: &str, at: usize) -> bool {
+    let before = code[..at].trim_end();
+    before.ends_with(['=', '(', ',', ':', '[', '?'])
+        || before.ends_with("return")
+        || (before.ends_with("=>") && code[at..].starts_with('['))
+}
+
+/// Whether the site itself makes an object, an array or a copy.
+pub(super) fn constructs(code: &Snippet, is_flood: bool) -> bool {
+    let (before, after) = (code.before().trim_end(), code.after());
+    let is_bracket = after.starts_with(['[', '{']);
+    let copies = match leading_identifier(after) {
+        "parse" | "stringify" => clones(code.statement()),
+        "from" => is_flood && before.ends_with("Array."),
+        name => only_allocates(name, is_flood),
+    };
+    let takes_rest =
+        || is_bracket && syntax::first_expression(after).contains("...") && !before.is_empty();
+    before.ends_with("...")
+        || after.starts_with("...")
+        || after.starts_with("new ")
+        || (code.is_call() && copies)
+        || (is_bracket && opens_literal(code.text(), code.before().len()))
+        || (before.ends_with("=>") && after.starts_with("({"))
+        || takes_rest()
+}
+
+/// Whether a method's time goes into making its result. With a callback, that takes a flood of them.
+pub(super) fn only_allocates(method: &str, is_flood: bool) -> bool {
+    COPYING_METHODS.contains(&method) || (is_flood && MAPPING_METHODS.contains(&method))
+}
+
+pub(super) fn returns_new(code: &str) -> bool {
+    [
+        "return {",
+        "return [",
+        "return new ",
+        "=> ({",
+        "=> [",
+        "=> new ",
+    ]
+    .iter()
+    .any(|start| code.contains(start))
+}
+
+/// The innermost literal that holds an offset, within its statement: where it starts, and what it
+/// makes.
+pub(super) fn literal_around(code: &str, at: usize) -> Option<(usize, Made)> {
+    let (start, bracket) = brackets::backward(&code[..at]).find(|&(at, character)| {
+        matches!(character, ';' | '{') || (character == '[' && opens_literal(code, at))
+    })?;
+    if bracket == ';' || !opens_literal(code, start) {
+        return None;
+    }
+    let inside = brackets::prefix(&code[start + 1..], |c| !"]}".contains(c));
+    let spreads = brackets::forward(inside).any(|(at, _)| inside[at..].starts_with("..."));
+    let made = match bracket {
+        _ if spreads => Made::Copies,
+        '{' => Made::Objects,
+        _ if !inside.contains(',') => Made::Containers,
+        _ => Made::Arrays,
+    };
+    Some((start, made))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at_bar(line: &str) -> Snippet {
+        let (before, after) = line.split_once('¦').unwrap();
+        Snippet::new(before, after)
+    }
+
+    #[test]
+    fn strings_comments_and_the_function_itself_allocate_nothing() {
+        assert_eq!(made_at(&at_bar("¦if (a[i] === 'new [') { // x = {}")), None);
+        assert_eq!(made_at(&at_bar("const half = n => n ¦/ 2;")), None);
+        assert_eq!(made_by("field[i] = { x: 1 }"), Some(Made::Objects));
+        assert_eq!(
+            made_at(&at_bar("¦if (typeof v === 'number') a[i] = v + 1;")),
+            None
+        );
+        assert_eq!(made_at(&at_bar("¦key = 'row' + i;")), Some(Made::Strings));
+        assert_eq!(made_by("return [a, b]"), Some(Made::Arrays));
+    }
+
+    #[test]
+    fn copying_is_construction_and_parsing_is_not() {
+        let constructs = |code| constructs(&at_bar(code), false);
+        assert!(constructs("const ¦[head, ...tail] = list;"));
+        assert!(constructs(
+            "const next = JSON.¦parse(JSON.stringify(state))"
+        ));
+        assert!(!constructs("JSON.¦parse(text)"));
+        assert!(!constructs("const x = row¦[i];"));
+    }
+
+    #[test]
+    fn finds_a_literal_over_several_lines() {
+        let around = |code: &str| literal_around(&code.replace('¦', ""), code.find('¦').unwrap());
+        assert_eq!(
+            around("return {\n ...state,\n n: f(a[¦i]),\n};"),
+            Some((7, Made::Copies))
+        );
+        assert_eq!(around("x = [\n ¦f(...a), b]"), Some((4, Made::Arrays)));
+        assert_eq!(around("x = { f() { return ¦1; } }"), None);
+    }
+}

@@ -1,0 +1,110 @@
+//! How a heap grew, by its size after each collection.
+
+use rustc_hash::FxHashMap;
+
+use super::context::Context;
+use crate::profile::*;
+
+/// Less than this could be the collector's slack.
+const SMALLEST_GROWTH: f64 = 30e6;
+/// Growth that stops before this part of the run was something being built.
+pub(super) const STILL_GROWING_AT: f64 = 0.8;
+
+/// The growth of a heap that never came back down.
+pub(super) struct Growth {
+    pub(super) bytes: f64,
+    /// A full collection found most of it alive.
+    pub(super) is_confirmed: bool,
+    /// The last full collection, however early, freed little.
+    pub(super) survived: bool,
+    /// Collections in the second half of the run, and up to its end, saw it grow.
+    pub(super) lasts: bool,
+}
+
+/// The heap's size after a collection.
+#[derive(Clone, Copy)]
+struct Trough {
+    /// From 0 at the program's start to 1 at its end.
+    position: f64,
+    size: f64,
+    kind: GcKind,
+}
+
+impl Growth {
+    pub(super) fn of(context: &Context, thread: ThreadId) -> Option<Self> {
+        let profile = context.profile;
+        let troughs = troughs(context, thread)?;
+        let first = troughs.first()?.size;
+        let grown = |trough: &Trough| trough.size - first;
+        let bytes = grown(troughs.last()?);
+        let never_falls = troughs
+            .windows(2)
+            .all(|pair| pair[1].size >= 0.7 * pair[0].size || grown(&pair[0]) <= bytes / 5.0);
+        if bytes < SMALLEST_GROWTH || !never_falls {
+            return None;
+        }
+        let is_full = |trough: &Trough| trough.kind == GcKind::Major;
+        let last_full = troughs.windows(2).rfind(|pair| is_full(&pair[1]));
+        let halfway = troughs.iter().find(|trough| trough.position >= 0.5);
+        let lasts = halfway.is_some_and(|halfway| {
+            troughs.iter().any(|late| {
+                (STILL_GROWING_AT..=1.0).contains(&late.position)
+                    && late.size - halfway.size >= bytes / 8.0
+            })
+        });
+        // Some engines tell only the order of their collections, but samples have true times.
+        let collects_late = profile.samples.iter().any(|sample| {
+            (STILL_GROWING_AT..1.0).contains(&context.costs.position(sample.time))
+                && profile.functions[profile.leaf(sample.stack).function].kind
+                    == FunctionKind::GarbageCollector
+        });
+        Some(Self {
+            bytes,
+            is_confirmed: troughs
+                .iter()
+                .any(|trough| is_full(trough) && grown(trough) >= 0.6 * bytes),
+            survived: last_full.is_some_and(|pair| grown(&pair[1]) >= 0.85 * grown(&pair[0])),
+            lasts: lasts && collects_late,
+        })
+    }
+}
+
+fn troughs(context: &Context, thread: ThreadId) -> Option<Vec<Trough>> {
+    let profile = context.profile;
+    let sizes = profile.heap_sizes.as_ref()?.iter();
+    let sizes: FxHashMap<Nanos, u64> = sizes
+        .filter(|size| size.thread == thread)
+        .map(|size| (size.time, size.used))
+        .collect();
+    let size_at = |time: Nanos| Some(*sizes.get(&time)? as f64);
+    let after = |pause: &GcPause| size_at(pause.start.saturating_add(pause.duration));
+    let trough = |pause: &GcPause, size| Trough {
+        position: context.costs.position(pause.start),
+        size,
+        kind: pause.kind,
+    };
+    let pauses = profile.gc.as_ref()?.iter();
+    let (running, at_exit): (Vec<_>, Vec<_>) = pauses
+        .filter(|pause| pause.thread == thread && pause.kind != GcKind::Incremental)
+        .partition(|pause| pause.start < context.costs.span.1);
+    let mut troughs: Vec<_> = running
+        .iter()
+        .filter_map(|pause| Some(trough(pause, after(pause)?)))
+        .collect();
+    // What is collected at exit was alive to the end, except for the young garbage, of which there
+    // may be twice as much as any collection has freed.
+    let freed = running
+        .iter()
+        .filter_map(|pause| Some(size_at(pause.start)? - after(pause)?));
+    let young_garbage = 2.0 * freed.fold(0.0, f64::max);
+    let last = at_exit.first().and_then(|pause| {
+        let kept = size_at(pause.start).map_or(0.0, |size| size - young_garbage);
+        Some(Trough {
+            kind: GcKind::Minor,
+            ..trough(pause, after(pause)?.max(kept))
+        })
+    });
+    let reached = troughs.last()?.size;
+    troughs.extend(last.filter(|last| last.size > reached));
+    Some(troughs)
+}

@@ -1,0 +1,182 @@
+//! Causes that no event names, and healthy code that looks like them: the source tells them apart.
+
+use std::time::Duration;
+
+use tickscope_events::*;
+
+use crate::findings::found;
+use crate::story::Story;
+
+const FIRST: u64 = 0x1001;
+const SECOND: u64 = 0x2001;
+const THIRD: u64 = 0x3001;
+const HELPER: u64 = 0x8001;
+/// From one place in a function's code to the next.
+const NEXT_PLACE: u64 = 16;
+const MEGABYTE: u64 = 1_000_000;
+
+fn collect(story: &mut Story, kind: CollectionKind, before: u64, after: u64) {
+    story.tell(Event::Collection(Collection {
+        kind,
+        duration: Duration::ZERO,
+        used_before: Some(before * MEGABYTE),
+        used_after: Some(after * MEGABYTE),
+    }));
+}
+
+fn cache(story: &mut Story, address: u64, kind: IcKind, key: &str, to: IcState) {
+    story.tell(Event::IcChanged(IcChanged {
+        site: Site {
+            address: Address(address),
+            at: None,
+        },
+        kind,
+        from: IcState::Uninitialized,
+        to,
+        shape: Some(ShapeId(1)),
+        key: key.to_owned(),
+        modifier: String::new(),
+        reason: String::new(),
+    }));
+}
+
+/// The heap grows while `keep` runs the first statement and `release` the second. Then `report`
+/// runs the third.
+fn growing([keep, release, report]: [&str; 3]) -> Vec<String> {
+    let mut story = Story::new(&format!(
+        "function keep(id) {{\n  {keep}\n}}
+        function release(id) {{\n  {release}\n  spin;\n}}
+        function report() {{\n  {report}\n}}"
+    ));
+    story.optimized(FIRST - 1, "keep", &[keep]);
+    story.optimized(SECOND - 1, "release", &["spin"]);
+    story.optimized(THIRD - 1, "report", &[report]);
+    for step in 0..20 {
+        story.ticks(10, &[SECOND]);
+        story.ticks(3, &[FIRST]);
+        let kind = match step {
+            4 => CollectionKind::Major,
+            _ => CollectionKind::Minor,
+        };
+        collect(&mut story, kind, 5 * step, 5 * step);
+    }
+    story.ticks(2, &[THIRD]);
+    found(&story.end())
+}
+
+#[test]
+fn a_leak_has_many_kinds_of_holder() {
+    for keep in [
+        "state = { previous: state, id };",
+        "setTimeout(() => expire(id), 1e6);",
+        "log += `${id}`;",
+    ] {
+        assert_eq!(growing([keep, "", "done;"]), ["leak main.js:2 0"], "{keep}");
+    }
+}
+
+#[test]
+fn a_collection_leaks_if_partly_emptied_but_not_if_bounded_or_used() {
+    let keep = "open.set(id, { id });";
+    let partly = "if (id % 3) open.delete(id);";
+    assert_eq!(growing([keep, partly, "done;"]), ["leak main.js:2 0"]);
+    let bounded = "if (open.size > LIMIT) open.delete(oldest);";
+    assert!(growing([keep, bounded, "done;"]).is_empty());
+    assert!(growing([keep, "", "open.forEach(print);"]).is_empty());
+}
+
+/// Of each 20 samples, `making` are at `place`, 3 in the collector, and the others at work.
+fn churning(statement: &str, place: &str, making: usize) -> Vec<String> {
+    let mut story = Story::new(&format!(
+        "function step(state) {{\n  {statement}\n  work;\n}}"
+    ));
+    story.optimized(FIRST - 1, "step", &[place, "work"]);
+    for _ in 0..20 {
+        story.ticks(17 - making, &[FIRST + NEXT_PLACE]);
+        story.ticks(making, &[FIRST]);
+        story.ticks_in(VmState::Gc, 3, &[]);
+        collect(&mut story, CollectionKind::Minor, 20, 4);
+    }
+    found(&story.end())
+}
+
+#[test]
+fn churn_must_outweigh_the_work_on_what_is_made() {
+    let copy = |making| churning("state = {\n...state,\n};", "...", making);
+    assert_eq!(copy(8), ["allocation-churn main.js:2 220"]);
+    assert!(copy(4).is_empty());
+    let row = |making| churning("const row = new Array(n);", "new", making);
+    assert!(row(8).is_empty());
+    assert_eq!(row(14), ["allocation-churn main.js:2 340"]);
+}
+
+#[test]
+fn objects_without_a_prototype_are_dictionaries() {
+    let run = |maker: &str| {
+        let mut story = Story::new(&format!(
+            "function make() {{\n  return {maker};\n}}\nfunction read(row) {{\n  return row.hits;\n}}"
+        ));
+        story.optimized(FIRST - 1, "make", &["return"]);
+        story.optimized(SECOND - 1, "read", &["hits"]);
+        story.builtin(HELPER - 1, "LoadIC");
+        cache(
+            &mut story,
+            SECOND,
+            IcKind::Load,
+            "hits",
+            IcState::Monomorphic,
+        );
+        story.ticks(100, &[HELPER, SECOND]);
+        found(&story.end())
+    };
+    assert_eq!(
+        run("Object.create(null)"),
+        ["dictionary-object main.js:2 100"]
+    );
+    assert!(run("process.env").is_empty());
+}
+
+#[test]
+fn a_computed_name_is_a_fault_in_a_record_but_not_in_a_table() {
+    let run = |value: &str| {
+        let mut story = Story::new(&format!(
+            "const rates = {value};\nfunction read(name) {{\n  return rates[name];\n}}"
+        ));
+        story.optimized(FIRST - 1, "read", &["[name]"]);
+        story.builtin(HELPER - 1, "KeyedLoadIC_Megamorphic");
+        cache(
+            &mut story,
+            FIRST,
+            IcKind::KeyedLoad,
+            "north",
+            IcState::Megamorphic,
+        );
+        story.ticks(100, &[HELPER, FIRST]);
+        found(&story.end())
+    };
+    assert_eq!(run("rows[i]"), ["megamorphic main.js:3 100"]);
+    assert!(run("{ north: 1, south: 2 }").is_empty());
+}
+
+#[test]
+fn a_changing_prototype_is_traced_to_its_line() {
+    let mut story = Story::new(
+        "function patch(name) {\n  Pricer.prototype[name] = 1;\n}\nfunction quote() {\n  spin;\n}",
+    );
+    story.optimized(FIRST - 1, "patch", &["= 1"]);
+    cache(
+        &mut story,
+        FIRST,
+        IcKind::KeyedStore,
+        "a",
+        IcState::Monomorphic,
+    );
+    let quote = story.function("quote");
+    story.code(THIRD - 1, quote, Tier::Interpreted, &["spin"]);
+    for _ in 0..10 {
+        story.code(SECOND - 1, quote, Tier::Optimized, &["spin"]);
+        story.deopt(SECOND - 1, "spin", "code dependencies");
+        story.ticks(10, &[THIRD]);
+    }
+    assert_eq!(found(&story.end()), ["deopt-loop main.js:2 100"]);
+}
