@@ -163,6 +163,14 @@ pub(crate) fn serves_only_javascript(name: &str) -> bool {
         )
 }
 
+/// Whether a helper is on the way from an operator to `callee`, which converts an operand.
+pub(crate) fn converts_by(name: &str, callee: &str) -> bool {
+    (matches!(callee, "valueOf" | "toString") || callee.contains("toPrimitive"))
+        && (work(name) == Work::GenericOperator
+            || name.contains("ToPrimitive")
+            || name == "GetProperty")
+}
+
 /// Whether a library function does nothing but go on with a generator, as V8 also runs a module.
 pub(crate) fn only_resumes(name: &str) -> bool {
     name.ends_with("Generator.prototype.next")

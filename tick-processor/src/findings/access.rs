@@ -67,7 +67,9 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     let searches_in_line = searches_in_line(context);
     let mut megamorphic = Vec::new();
     for (function, spots) in context.costs.by_function() {
-        drafts.extend(dictionaries::slow_deletes(context, spots));
+        if !context.is_trifling(costs::weight(spots)) {
+            drafts.extend(dictionaries::slow_deletes(context, spots));
+        }
         let accesses = slow_accesses(context, function, spots, searches_in_line);
         if !accesses
             .iter()
@@ -163,15 +165,15 @@ fn slow_accesses<'a>(
     };
 
     let accesses = context.ics_in(function).iter().filter_map(|&ic| {
-        let hashes_index = lookups()
-            .any(|spot| spot.doing == Doing::Helper(Work::SparseElement) && spot.site == ic.site);
+        let here = || costs::at(spots, ic.site).iter();
+        let hashes_index = here().any(|spot| spot.doing == Doing::Helper(Work::SparseElement));
         // Optimised code has no need of a cache's helper, unless something is amiss.
         let helper = Doing::Helper(Work::Cache {
             access: ic.access,
             megamorphic: false,
         });
-        let looking_up = lookups()
-            .filter(|spot| spot.site == ic.site && spot.is_optimized() && spot.doing == helper)
+        let looking_up = here()
+            .filter(|spot| spot.is_optimized() && spot.doing == helper)
             .map(|spot| spot.weight - spot.estimated);
         let is_rootless = |&shape: &ShapeId| context.profile.shapes[shape].parent.is_none();
         let trouble = trouble(context, ic, hashes_index).or_else(|| match ic.access {
@@ -198,9 +200,9 @@ fn slow_accesses<'a>(
     }
     for access in &mut accesses {
         let ic = access.ic;
-        let in_line = costs::weight(spots.iter().filter(|spot| {
-            spot.site == ic.site && spot.doing == Doing::Itself && spot.is_optimized()
-        }));
+        let here = costs::at(spots, ic.site).iter();
+        let in_line =
+            costs::weight(here.filter(|spot| spot.doing == Doing::Itself && spot.is_optimized()));
         let is_the_lookup = match access.trouble {
             Trouble::ManyShapes => searches_in_line,
             Trouble::Missing => {
@@ -228,7 +230,9 @@ fn is_part_of_copying(context: &Context, spot: &Spot) -> bool {
             } | Work::SparseElement
         )
     );
-    !is_load && matches!(context.literal_around(spot.site), Some((_, Made::Copies)))
+    !is_load
+        && !context.is_trifling(costs::weight(context.costs.of(spot.site.function)))
+        && matches!(context.literal_around(spot.site), Some((_, Made::Copies)))
 }
 
 fn trouble(context: &Context, ic: &IcSite, hashes_index: bool) -> Option<Trouble> {

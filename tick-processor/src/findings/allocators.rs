@@ -38,11 +38,13 @@ pub(super) fn lines(context: &Context) -> Vec<AllocatingLine> {
         Turnover::of(context.profile).is_some_and(|turnover| turnover.rate(context) >= FLOOD_RATE);
     let factories = LazyCell::new(|| factories(context));
     let mut lines = Vec::new();
-    for spots in context.costs.spots.chunk_by(|a, b| a.site == b.site) {
+    let is_worth_reading = |&(function, spots): &(FunctionId, &[Spot])| {
+        let weight = spots.iter().map(|spot| spot.weight + spot.near_gc).sum();
+        !context.is_runtime(function) && !context.is_trifling(weight)
+    };
+    let functions = context.costs.by_function().filter(is_worth_reading);
+    for spots in functions.flat_map(|(_, spots)| spots.chunk_by(|a, b| a.site == b.site)) {
         let mut site = spots[0].site;
-        if context.is_runtime(site.function) {
-            continue;
-        }
         let in_allocator = spots
             .iter()
             .any(|spot| spot.doing == Doing::Helper(Work::Allocation));
@@ -62,7 +64,7 @@ pub(super) fn lines(context: &Context) -> Vec<AllocatingLine> {
         }
         let code = context.code(site);
         // Looking further than the line is worth it only where there is time to explain.
-        let is_hot = costs::weight(spots) >= context.costs.program / 200.0;
+        let is_hot = !context.is_trifling(costs::weight(spots));
         let literal = is_hot.then(|| context.literal_around(site)).flatten();
         let called: Vec<_> = syntax::callees(code.statement())
             .filter(|_| is_hot)
@@ -79,13 +81,17 @@ pub(super) fn lines(context: &Context) -> Vec<AllocatingLine> {
             continue;
         };
         let target = code.assigned();
-        let grows = ["push(", "set(", "add("]
+        let adds = ["push(", "set(", "add("]
             .iter()
-            .any(|call| code.after().starts_with(call))
-            || target.is_some_and(|target| target.ends_with(']'));
+            .any(|call| code.after().starts_with(call));
+        let pushes_new = code.after().starts_with("push(") && {
+            let value = code.argument().trim_start();
+            value.starts_with(['{', '[']) || value.starts_with("new ") || !called.is_empty()
+        };
+        let grows = (adds && !pushes_new) || target.is_some_and(|target| target.ends_with(']'));
         // An optimiser puts off making an object until it is stored.
-        let stores_new =
-            target.is_some() && !matches!(what, Made::Results | Made::Strings | Made::Unseen);
+        let stores_new = pushes_new
+            || (target.is_some() && !matches!(what, Made::Results | Made::Strings | Made::Unseen));
         let constructs = creation::constructs(&code, is_flood);
         let fills_copy = literal.is_some() && what == Made::Copies && !code.is_call();
         // Much of the allocator is compiled in line, or is in the C library under names that say

@@ -123,7 +123,9 @@ fn missing_doubles(context: &Context, function: FunctionId, spots: &[Spot]) -> O
         };
         let misses = (ic.out_of_bounds && has(ElementsKind::PackedDouble))
             || (has(ElementsKind::HoleyDouble)
-                && (ic.updates > 1 || ic.out_of_bounds || expects_holes()));
+                && ((ic.updates > 1 && ic.shapes.len() == 1)
+                    || ic.out_of_bounds
+                    || expects_holes()));
         ic.access == Access::KeyedLoad && misses
     })?;
     let mut draft = arrays::missing(context, ic);

@@ -64,6 +64,11 @@ impl<'a> Context<'a> {
         weight >= FEWEST_SAMPLES && weight >= share * self.costs.program
     }
 
+    /// Whether samples are so few that the source is not worth reading for them.
+    pub(super) fn is_trifling(&self, weight: Weight) -> bool {
+        weight < self.costs.program / 200.0
+    }
+
     pub(super) fn is_runtime(&self, function: FunctionId) -> bool {
         self.profile
             .script_of(function)
@@ -167,10 +172,12 @@ impl<'a> Context<'a> {
         let profile = self.profile;
         // The function that sets a class's fields has no text of its own.
         let is_initializer = |id: FunctionId| profile.functions[id].name.starts_with('<');
+        // Generated code may be vast, and has no line that the user could change.
+        let is_generated = |id| profile.script_of(id).is_some_and(Script::is_generated);
         let mut functions: Vec<_> = profile
             .functions
             .ids()
-            .filter(|&id| profile.is_own(id) && !is_initializer(id))
+            .filter(|&id| profile.is_own(id) && !is_initializer(id) && !is_generated(id))
             .collect();
         functions.truncate(MOST_FUNCTIONS);
         functions.sort_by_key(|&id| (profile.functions[id].line, profile.functions[id].column));

@@ -253,6 +253,12 @@ fn stacks_in_program(profile: &Profile) -> Table<StackId, bool> {
     in_program
 }
 
+/// Those of a function's spots that are at a site.
+pub(super) fn at(spots: &[Spot], site: Site) -> &[Spot] {
+    let rest = &spots[spots.partition_point(|spot| spot.site < site)..];
+    &rest[..rest.partition_point(|spot| spot.site == site)]
+}
+
 pub(super) fn weight<'a>(spots: impl IntoIterator<Item = &'a Spot>) -> Weight {
     spots.into_iter().map(|spot| spot.weight).sum()
 }

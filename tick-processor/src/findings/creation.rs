@@ -181,6 +181,7 @@ pub(super) fn returns_new(code: &str) -> bool {
     ]
     .iter()
     .any(|start| code.contains(start))
+        || code.trim_start().starts_with("({")
 }
 
 /// The innermost literal that holds an offset, within its statement: where it starts, and what it

@@ -6,11 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::context::{Context, list};
 use super::costs::{self, Doing};
-use super::flow::Flow;
 use super::{Draft, heaviest, syntax};
 use crate::builtins::Work;
 use crate::profile::*;
-use crate::source::leading_identifier;
 use crate::text::count;
 
 /// Healthy code is optimised too early a few times.
@@ -95,7 +93,9 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
         drafts.extend(deopt_loop(context, deopts, payers));
     }
     for (_, spots) in context.costs.by_function() {
-        drafts.extend(mixed_operands(context, spots));
+        if !context.is_trifling(costs::weight(spots)) {
+            drafts.extend(mixed_operands(context, spots));
+        }
     }
 }
 
@@ -271,6 +271,14 @@ fn mixed_operands(context: &Context, spots: &[costs::Spot]) -> Option<Draft> {
     let generic = spots.iter().filter(|spot| {
         let is_on_numbers = || {
             let code = context.code(spot.site);
+            // A `+` that joins text and numbers was generic from the start.
+            let was_numeric = || {
+                let mut deopts = context.deopts_in(spot.site.function).iter();
+                deopts.any(|deopt| deopt.site.line == spot.site.line && is_change_of_type(deopt))
+            };
+            if code.after().starts_with('+') {
+                return was_numeric() && syntax::calculates(code.statement());
+            }
             syntax::calculates(code.statement())
                 || code.after().starts_with(['<', '>', '|', '&', '^'])
         };
@@ -281,14 +289,14 @@ fn mixed_operands(context: &Context, spots: &[costs::Spot]) -> Option<Draft> {
     if !context.is_at_least(costs::weight(generic.clone()), 0.01) {
         return None;
     }
-    // Big integers may have no other operator, and text is meant to be joined with numbers.
+    // Big integers may have no other operator.
     let script = context.profile.functions[site.function].script?;
     let body = context.body(site.function);
     let mut texts = body
         .iter()
         .map(|line| &*line.1)
         .chain(context.code_of_script(script));
-    if texts.any(syntax::has_bigint) || joins_text(context, site) {
+    if texts.any(syntax::has_bigint) {
         return None;
     }
     let summary = format!(
@@ -311,22 +319,4 @@ fn mixed_operands(context: &Context, spots: &[costs::Spot]) -> Option<Draft> {
         generic.map(|spot| spot.estimated).sum::<Weight>() * 4.0 > costs::weight(spots);
     draft.payers = payers;
     Some(draft)
-}
-
-/// Whether the site is a `+` with an operand that is given text.
-fn joins_text(context: &Context, site: Site) -> bool {
-    let code = context.code(site);
-    let Some(right) = code.after().strip_prefix('+') else {
-        return false;
-    };
-    let flow = Flow::new(context, site.function);
-    let right = leading_identifier(right.trim_start_matches(['=', ' ']));
-    [syntax::last_path(code.before()), right]
-        .iter()
-        .any(|path| {
-            let sources = flow.sources(path.rsplit('.').next().unwrap_or(path));
-            sources
-                .iter()
-                .any(|value| value.trim_start().starts_with(['"', '\'', '`']))
-        })
 }

@@ -7,12 +7,17 @@ use crate::profile::*;
 
 /// Less than this could be the collector's slack.
 const SMALLEST_GROWTH: f64 = 30e6;
+/// This much will do if the collections stop, and at its rate it would have come to the other.
+const SMALLEST_START: f64 = 10e6;
 /// Growth that stops before this part of the run was something being built.
 pub(super) const STILL_GROWING_AT: f64 = 0.8;
 
 /// The growth of a heap that never came back down.
 pub(super) struct Growth {
     pub(super) bytes: f64,
+    /// It is large only if it went on after the last collection. An engine that has learnt that
+    /// a line's objects last puts them straight in the old space, and then seldom collects.
+    pub(super) is_projected: bool,
     /// A full collection found most of it alive.
     pub(super) is_confirmed: bool,
     /// The last full collection, however early, freed little.
@@ -40,7 +45,7 @@ impl Growth {
         let never_falls = troughs
             .windows(2)
             .all(|pair| pair[1].size >= 0.7 * pair[0].size || grown(&pair[0]) <= bytes / 5.0);
-        if bytes < SMALLEST_GROWTH || !never_falls {
+        if bytes < SMALLEST_START || !never_falls {
             return None;
         }
         let is_full = |trough: &Trough| trough.kind == GcKind::Major;
@@ -53,18 +58,22 @@ impl Growth {
             })
         });
         // Some engines tell only the order of their collections, but samples have true times.
-        let collects_late = profile.samples.iter().any(|sample| {
-            (STILL_GROWING_AT..1.0).contains(&context.costs.position(sample.time))
-                && profile.functions[profile.leaf(sample.stack).function].kind
-                    == FunctionKind::GarbageCollector
+        let last_collection = profile.samples.iter().rfind(|sample| {
+            let leaf = &profile.functions[profile.leaf(sample.stack).function];
+            leaf.kind == FunctionKind::GarbageCollector && sample.time < context.costs.span.1
         });
+        let watched = last_collection.map_or(1.0, |sample| context.costs.position(sample.time));
+        if bytes < SMALLEST_GROWTH * watched {
+            return None;
+        }
         Some(Self {
             bytes,
+            is_projected: bytes < SMALLEST_GROWTH,
             is_confirmed: troughs
                 .iter()
                 .any(|trough| is_full(trough) && grown(trough) >= 0.6 * bytes),
             survived: last_full.is_some_and(|pair| grown(&pair[1]) >= 0.85 * grown(&pair[0])),
-            lasts: lasts && collects_late,
+            lasts: lasts && watched >= STILL_GROWING_AT,
         })
     }
 }
@@ -78,18 +87,19 @@ fn troughs(context: &Context, thread: ThreadId) -> Option<Vec<Trough>> {
         .collect();
     let size_at = |time: Nanos| Some(*sizes.get(&time)? as f64);
     let after = |pause: &GcPause| size_at(pause.start.saturating_add(pause.duration));
-    let trough = |pause: &GcPause, size| Trough {
-        position: context.costs.position(pause.start),
-        size,
-        kind: pause.kind,
-    };
     let pauses = profile.gc.as_ref()?.iter();
-    let (running, at_exit): (Vec<_>, Vec<_>) = pauses
+    let (running, at_exit): (Vec<&GcPause>, Vec<_>) = pauses
         .filter(|pause| pause.thread == thread && pause.kind != GcKind::Incremental)
         .partition(|pause| pause.start < context.costs.span.1);
     let mut troughs: Vec<_> = running
         .iter()
-        .filter_map(|pause| Some(trough(pause, after(pause)?)))
+        .filter_map(|pause| {
+            Some(Trough {
+                position: context.costs.position(pause.start),
+                size: after(pause)?,
+                kind: pause.kind,
+            })
+        })
         .collect();
     // What is collected at exit was alive to the end, except for the young garbage, of which there
     // may be twice as much as any collection has freed.
@@ -97,12 +107,16 @@ fn troughs(context: &Context, thread: ThreadId) -> Option<Vec<Trough>> {
         .iter()
         .filter_map(|pause| Some(size_at(pause.start)? - after(pause)?));
     let young_garbage = 2.0 * freed.fold(0.0, f64::max);
-    let last = at_exit.first().and_then(|pause| {
-        let kept = size_at(pause.start).map_or(0.0, |size| size - young_garbage);
-        Some(Trough {
+    let readings = profile.heap_sizes.iter().flatten();
+    let mut readings =
+        readings.filter(|size| size.thread == thread && size.time >= context.costs.span.1);
+    let last = readings.next().map(|reading| {
+        let collected = at_exit.first().and_then(|pause| after(pause));
+        Trough {
+            position: context.costs.position(reading.time),
+            size: (reading.used as f64 - young_garbage).max(collected.unwrap_or(0.0)),
             kind: GcKind::Minor,
-            ..trough(pause, after(pause)?.max(kept))
-        })
+        }
     });
     let reached = troughs.last()?.size;
     troughs.extend(last.filter(|last| last.size > reached));

@@ -208,12 +208,12 @@ fn first_sample_under(context: &Context, lines: &[Site]) -> Option<Nanos> {
     Some(samples.find(|sample| is_under[sample.stack])?.time)
 }
 
-/// 3 for the functions themselves, 2 for those that they call or are called by, and 1 for the
-/// callers of their callers.
+/// 3 for the functions themselves, 2 for those that they call or are called by, and 1 for
+/// those a step further away.
 fn closeness(context: &Context, allocators: &[FunctionId]) -> FxHashMap<FunctionId, u32> {
     let profile = context.profile;
     let mut closeness: FxHashMap<_, _> = allocators.iter().map(|&id| (id, 3)).collect();
-    let mut note = |function, rank: u32| {
+    let note = |closeness: &mut FxHashMap<_, u32>, function, rank: u32| {
         let known = closeness.entry(function).or_default();
         *known = rank.max(*known);
     };
@@ -224,19 +224,25 @@ fn closeness(context: &Context, allocators: &[FunctionId]) -> FxHashMap<Function
             .skip(1)
             .filter(|frame| !context.is_runtime(frame.function));
         for (frame, rank) in callers.zip([2, 1]) {
-            note(frame.function, rank);
+            note(&mut closeness, frame.function, rank);
         }
     }
     // A function that only stores its argument is too quick to have samples.
     let lines = context.own_lines();
-    let calling = lines
-        .iter()
-        .filter(|line| allocators.contains(&line.0.function));
-    let callees: FxHashSet<_> = calling.flat_map(|line| syntax::callees(&line.1)).collect();
+    let mut callees = FxHashMap::default();
+    for (site, code) in lines {
+        if let Some(&rank) = closeness.get(&site.function) {
+            let rank = (rank - 1).max(1);
+            for name in syntax::callees(code) {
+                let known = callees.entry(name).or_insert(rank);
+                *known = rank.max(*known);
+            }
+        }
+    }
     for (site, _) in lines {
         let name = profile.functions[site.function].name.rsplit('.').next();
-        if name.is_some_and(|name| callees.contains(name)) {
-            note(site.function, 2);
+        if let Some(&rank) = name.and_then(|name| callees.get(name)) {
+            note(&mut closeness, site.function, rank);
         }
     }
     closeness
@@ -254,7 +260,10 @@ fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a st
         let store = stores
             .find(|ic| !ic.is_indexed() || !syntax::calculates(context.code(ic.site).stored()))?;
         let snippet = context.code(store.site);
-        let (table, _) = snippet.assigned()?.split_once('[')?;
+        let (table, _) = snippet
+            .assigned()?
+            .split_once('[')
+            .filter(|(_, key)| !key.starts_with(|c: char| c.is_ascii_digit()))?;
         Some(&code[..code.find(&format!("{table}["))? + table.len()])
     };
     let by_wrapping = || {

@@ -82,6 +82,7 @@ impl<'a> Layout<'a> {
 pub(super) fn explain(context: &Context, mut accesses: Vec<SlowAccess>, drafts: &mut Vec<Draft>) {
     accesses.sort_by(|a, b| b.cost.total_cmp(&a.cost));
     let mut group_of: FxHashMap<ShapeId, usize> = FxHashMap::default();
+    let mut groups: Vec<Vec<SlowAccess>> = Vec::new();
     for access in accesses {
         let shapes = &access.ic.shapes;
         let known = heaviest(
@@ -89,18 +90,23 @@ pub(super) fn explain(context: &Context, mut accesses: Vec<SlowAccess>, drafts: 
                 .iter()
                 .filter_map(|shape| Some((*group_of.get(shape)?, 1.0))),
         );
-        let group = match known.filter(|&(_, shared)| 2.0 * shared >= shapes.len() as f64) {
-            Some((group, _)) => {
-                drafts[group].payers.push((access.ic.site, access.cost));
-                group
-            }
-            None => {
-                drafts.push(access.charge(diagnose(context, &access)));
-                drafts.len() - 1
-            }
-        };
+        let group = known
+            .filter(|&(_, shared)| 2.0 * shared >= shapes.len() as f64)
+            .map_or(groups.len(), |(group, _)| group);
+        groups.resize_with(groups.len().max(group + 1), Vec::new);
         for &shape in shapes {
             group_of.entry(shape).or_insert(group);
+        }
+        groups[group].push(access);
+    }
+    for group in groups {
+        if !context.is_trifling(group.iter().map(|access| access.cost).sum()) {
+            let mut draft = group[0].charge(diagnose(context, &group[0]));
+            let others = group[1..].iter();
+            draft
+                .payers
+                .extend(others.map(|access| (access.ic.site, access.cost)));
+            drafts.push(draft);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, quoted};
-use super::creation::{self, Made};
+use super::creation;
 use super::growth::{Growth, STILL_GROWING_AT};
 use super::holders::{self, Holder, Removal};
 use super::{Draft, allocators, heaviest};
@@ -149,14 +149,17 @@ fn unsampled(context: &Context) -> Option<Draft> {
     let growth = threads.find_map(|thread| Growth::of(context, thread))?;
     let mut suspects: BTreeMap<FunctionId, Weight> = BTreeMap::new();
     for line in allocators::lines(context) {
-        if line.what != Made::Unseen {
-            *suspects.entry(line.site.function).or_default() += line.suspicion;
-        }
+        *suspects.entry(line.site.function).or_default() += line.suspicion;
     }
     let all: Weight = suspects.values().sum();
     suspects.retain(|_, suspicion| *suspicion >= all / 5.0);
     let allocators: Vec<_> = suspects.keys().copied().collect();
     let holder = holders::find(context, &allocators)?;
+    // The allocator's samples may stray into code that makes nothing.
+    suspects.retain(|&function, _| {
+        let mut lines = context.body(function).into_iter();
+        lines.any(|line| creation::made_by(&line.1).is_some())
+    });
     let site = heaviest(suspects)
         .filter(|_| holder.is_close)
         .map_or(holder.site, |(function, _)| {
@@ -172,9 +175,14 @@ fn unsampled(context: &Context) -> Option<Draft> {
     };
     // Far from the allocations, or in code that is not the user's, growth alone proves too little.
     let is_likely = holder.is_close && context.profile.is_own(holder.site.function);
-    let goes_on = match is_likely {
-        true => growth.lasts || runs_to_the_end(context, site.function, holder.site),
-        false => growth.is_confirmed && runs_to_the_end(context, holder.site.function, holder.site),
+    let lasts_in =
+        |functions: &[FunctionId], lines: &[Site]| runs_to_the_end(context, functions, lines);
+    let keeper = holder.site;
+    let goes_on = match (is_likely, growth.is_projected) {
+        (true, false) => growth.lasts || lasts_in(&[site.function, keeper.function], &[keeper]),
+        (true, true) => holder.removal == Removal::None && lasts_in(&[], &[site, keeper]),
+        (false, false) => growth.is_confirmed && lasts_in(&[keeper.function], &[keeper]),
+        (false, true) => false,
     };
     if other_work < LEAST_OTHER_WORK * costs.program
         || may_be_garbage
@@ -203,17 +211,20 @@ fn unsampled(context: &Context) -> Option<Draft> {
     Some(draft)
 }
 
-/// Whether samples show the function that allocates, or the one that keeps, until the run's end.
-fn runs_to_the_end(context: &Context, allocator: FunctionId, keeper: Site) -> bool {
+/// Whether samples show these functions, or these lines, until the run's end.
+fn runs_to_the_end(context: &Context, functions: &[FunctionId], lines: &[Site]) -> bool {
     const CALLEES: usize = 4;
     let profile = context.profile;
     let is_at_work = |sample: &&Sample| {
         let innermost = profile.innermost_javascript(sample.stack);
         let mut frames = profile.walk(sample.stack).take(CALLEES);
         innermost.is_some_and(|frame| {
-            [allocator, keeper.function].contains(&frame.function)
-                && !context.is_top_level(frame.function)
-        }) || frames.any(|frame| (frame.function, frame.line) == (keeper.function, keeper.line))
+            functions.contains(&frame.function) && !context.is_top_level(frame.function)
+        }) || frames.any(|frame| {
+            lines
+                .iter()
+                .any(|line| (frame.function, frame.line) == (line.function, line.line))
+        })
     };
     let at_work = profile.samples.iter().filter(is_at_work);
     let positions: Vec<_> = at_work

@@ -30,7 +30,7 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     let changer = context.body(cause.function);
     for (function, spots) in context.costs.by_function() {
         for ic in context.ics_in(function) {
-            let storing = spots.iter().filter(|spot| spot.site == ic.site);
+            let storing = costs::at(spots, ic.site).iter();
             let payers = costs::payers(storing.filter(|spot| spot.is_optimized()));
             let cost = payers.iter().map(|payer| payer.1).sum();
             if ic.access != Access::KeyedStore || !context.is_at_least(cost, LEAST_STORE_SHARE) {
@@ -120,14 +120,16 @@ fn clues(context: &Context, site: Site, array: &str, value: &str) -> Option<u32>
     if value.trim_start().starts_with(['{', '[']) {
         return None;
     }
+    let also_gets_numbers = || {
+        context.body(site.function).iter().any(|(_, code)| {
+            stores(code).any(|(other, value)| other == array && syntax::calculates(value))
+        })
+    };
     if !syntax::has_non_number(value) {
         let is_plain = syntax::calculates(value) || syntax::number(value.trim()).is_some();
-        return (met_doubles && !is_plain).then_some(1);
+        return (!is_plain && (met_doubles || also_gets_numbers())).then_some(1);
     }
-    let also_gets_numbers = context.body(site.function).iter().any(|(_, code)| {
-        stores(code).any(|(other, value)| other == array && syntax::calculates(value))
-    });
-    let is_among_numbers = value.contains('?') || also_gets_numbers;
+    let is_among_numbers = value.contains('?') || also_gets_numbers();
     Some(1 + u32::from(is_missing) + u32::from(is_among_numbers) + 2 * u32::from(met_doubles))
 }
 
@@ -150,6 +152,8 @@ fn stores(code: &str) -> impl Iterator<Item = (&str, &str)> {
         }
         match (before.strip_suffix(']'), value.strip_prefix('[')) {
             (Some(indexed), None) => Some((syntax::last_path(indexed.rsplit_once('[')?.0), value)),
+            // What a method makes of the literal is another array.
+            (_, Some(elements)) if elements.contains("].") => None,
             (_, Some(elements)) => Some((syntax::last_path(before), elements)),
             _ => None,
         }

@@ -103,18 +103,19 @@ fn overflow_in_caller<'a>(context: &Context<'a>, function: FunctionId) -> Option
 fn boxed_keys(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
     // It reads every script, and few functions have a lookup that needs it.
     let flow = LazyCell::new(|| Flow::new(context, function));
+    let is_lookup = |spot: &Spot| {
+        let code = context.code(spot.site);
+        let mut methods = ["get(", "set(", "has(", "add("].iter();
+        methods.any(|method| code.after().starts_with(method))
+    };
     // Without the runtime's symbols, it takes the source to say why a lookup went there.
     let has_large_key = |spot: &Spot| {
-        let code = context.code(spot.site);
-        let methods = ["get(", "set(", "has(", "add("];
-        methods
-            .iter()
-            .any(|method| code.after().starts_with(method))
-            && magnitude::of(&flow, code.argument()).exceeds_small_range()
+        magnitude::of(&flow, context.code(spot.site).argument()).exceeds_small_range()
     };
     let hashing = spots.iter().filter(|spot| match spot.doing {
-        Doing::Helper(Work::NumberKey) => true,
-        Doing::Helper(Work::Unnamed) => has_large_key(spot),
+        // A table that is copied hashes its keys too, whatever they are.
+        Doing::Helper(Work::NumberKey) => !context.code(spot.site).after().starts_with("new "),
+        Doing::Helper(Work::Unnamed) => is_lookup(spot) && has_large_key(spot),
         _ => false,
     });
     let (site, _) = heaviest(costs::payers(hashing))

@@ -120,12 +120,8 @@ fn calls_compiler(code: &str) -> bool {
 
 /// For a generated function, the line of the user's that compiles it.
 fn compiler_of(context: &Context, function: FunctionId) -> Option<Site> {
-    let is_generated = |function| {
-        let script = context.profile.script_of(function);
-        script.is_some_and(Script::is_generated)
-    };
-    let compiles = |site: Site, code: &str| calls_compiler(code) && !is_generated(site.function);
-    is_generated(function).then(|| context.hottest_line(compiles))?
+    let is_generated = context.profile.script_of(function)?.is_generated();
+    is_generated.then(|| context.hottest_line(|_, code| calls_compiler(code)))?
 }
 
 fn dynamic_scope(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
@@ -181,11 +177,7 @@ fn generator_of(context: &Context, site: Site, word: &str) -> Option<Site> {
         return None;
     }
     let mut lines = context.own_lines().iter().map(|line| line.0);
-    lines.find(|&line| {
-        let script = profile.script_of(line.function);
-        script.is_some_and(|script| !script.is_generated())
-            && syntax::has_construct(context.text_of_line(line), word)
-    })
+    lines.find(|&line| syntax::has_construct(context.text_of_line(line), word))
 }
 
 fn compiled_anew(context: &Context, spots: &[Spot]) -> Option<Draft> {

@@ -124,13 +124,21 @@ impl Estimator {
                 let lineup = Lineup::new(&builder.profile, locations, &caches, builtin, witnesses);
                 for suspect in suspects {
                     let fallback = known_callee(call).map(|inside| (inside, None));
-                    if let Some((inside, site)) = lineup.nearest(suspect.sample).or(fallback) {
+                    if let Some((inside, site)) = lineup.nearest(suspect.sample).or(fallback)
+                        && !calls_it(&builder.profile, builtin, locations.innermost(inside))
+                    {
                         insert_caller(builder, locations, suspect, inside, site);
                     }
                 }
             }
         }
     }
+}
+
+/// Whether the builtin is what calls the frame's function, and so cannot have been called by it.
+fn calls_it(profile: &Profile, builtin: FunctionId, frame: FrameId) -> bool {
+    let callee = &profile.functions[profile.frames[frame].function];
+    builtins::converts_by(&profile.functions[builtin].name, &callee.name)
 }
 
 /// Rebuilds a suspect's stack with the frames of `inside` under its builtin.

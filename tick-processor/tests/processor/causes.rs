@@ -180,3 +180,40 @@ fn a_changing_prototype_is_traced_to_its_line() {
     }
     assert_eq!(found(&story.end()), ["deopt-loop main.js:2 100"]);
 }
+
+#[test]
+fn a_generic_plus_alone_is_no_fault_because_it_joins_text() {
+    let run = |operator: &str, helper: &str| {
+        let mut story = Story::new(&format!(
+            "function join(a, b) {{\n  return a {operator} b;\n}}"
+        ));
+        story.optimized(FIRST - 1, "join", &[operator]);
+        story.builtin(HELPER - 1, helper);
+        story.ticks(100, &[HELPER, FIRST]);
+        found(&story.end())
+    };
+    assert_eq!(run(">", "GreaterThan"), ["deopt-loop main.js:2 100"]);
+    assert!(run("+", "Add").is_empty());
+}
+
+#[test]
+fn growth_goes_on_unseen_while_its_line_still_runs() {
+    let run = |keeping_steps: u64| {
+        let mut story = Story::new(
+            "function keep(id) {\n  all.push({ id });\n}\nfunction work() {\n  spin;\n}",
+        );
+        story.optimized(FIRST - 1, "keep", &["push"]);
+        story.optimized(SECOND - 1, "work", &["spin"]);
+        for step in 0..20 {
+            story.ticks(10, &[SECOND]);
+            story.ticks(if step < keeping_steps { 3 } else { 0 }, &[FIRST]);
+            if step < 5 {
+                story.ticks_in(VmState::Gc, 1, &[]);
+                collect(&mut story, CollectionKind::Minor, 4 * step, 4 * step);
+            }
+        }
+        found(&story.end())
+    };
+    assert_eq!(run(20), ["leak main.js:2 5"]);
+    assert!(run(5).is_empty());
+}

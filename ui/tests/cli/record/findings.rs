@@ -163,3 +163,15 @@ fn generated_code_is_traced_to_its_compiler(project: &Project) {
         for (let i = 0; i < 4000; i++) mix(i);";
     check_source(project, source, "never-optimized", 2);
 }
+
+on!([node20, node26], a_conversion_is_the_operators_cost);
+fn a_conversion_is_the_operators_cost(project: &Project) {
+    let source = "class Cents { constructor(n) { this.n = n; } valueOf() { return this.n; } }
+        const amounts = Array.from({ length: 3000 }, (_, i) => i % 5 ? i : new Cents(i));
+        function total(rate, sum = 0) {
+          for (const amount of amounts) sum += amount * rate;
+          return sum;
+        }
+        for (let i = 0; i < 20000; i++) total(i & 3);";
+    check_source(project, source, "deopt-loop", 4);
+}

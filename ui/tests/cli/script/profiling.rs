@@ -80,3 +80,24 @@ fn traces_name_the_line() {
     assert_has(&outcome.stderr, "[gc] major: ");
     assert!(!outcome.stderr.contains("node:"));
 }
+
+#[test]
+fn a_generic_comparison_has_a_helper_and_so_a_finding() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "a.js",
+        "const levels = Array.from({ length: 4000 }, (_, i) => (i % 2 ? `${i}` : i));
+        function above(limit, n = 0) {
+          for (const level of levels) if (level > limit) n++;
+          return n;
+        }
+        for (const start = process.cpuUsage(); process.cpuUsage(start).user < 3e5; ) above(9);",
+    );
+    let (outcome, report) = scratch.profiled(&["a.js"]);
+    outcome.success();
+    let finding = &report["findings"][0];
+    assert!(
+        finding["kind"] == "deopt-loop" && finding["line"] == 3,
+        "{finding:#}"
+    );
+}
