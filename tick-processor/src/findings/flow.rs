@@ -96,6 +96,9 @@ impl<'c> Flow<'c> {
                 && !code.trim_start().starts_with(['{', '['])
                 && creation::made_by(code).is_none()
         };
+        if value.trim_start().starts_with(['{', '[']) {
+            return false;
+        }
         let mut branches = value.rsplit('?').next().unwrap_or(value).split(':');
         is_number(value)
             || branches.any(|name| self.sources(name.trim()).into_iter().any(is_number))

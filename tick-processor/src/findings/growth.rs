@@ -9,6 +9,8 @@ use crate::profile::*;
 const SMALLEST_GROWTH: f64 = 30e6;
 /// This much will do if the collections stop, and at its rate it would have come to the other.
 const SMALLEST_START: f64 = 10e6;
+/// Fewer of the collector's samples do not show when it stopped.
+const FEWEST_SAMPLES: usize = 10;
 /// Growth that stops before this part of the run was something being built.
 pub(super) const STILL_GROWING_AT: f64 = 0.8;
 
@@ -58,11 +60,21 @@ impl Growth {
             })
         });
         // Some engines tell only the order of their collections, but samples have true times.
-        let last_collection = profile.samples.iter().rfind(|sample| {
+        let collecting = profile.samples.iter().filter(|sample| {
             let leaf = &profile.functions[profile.leaf(sample.stack).function];
             leaf.kind == FunctionKind::GarbageCollector && sample.time < context.costs.span.1
         });
-        let watched = last_collection.map_or(1.0, |sample| context.costs.position(sample.time));
+        let collecting: Vec<_> = collecting
+            .map(|sample| context.costs.position(sample.time))
+            .collect();
+        let collects_late = collecting
+            .last()
+            .is_some_and(|&last| last >= STILL_GROWING_AT);
+        // A late sample may be marking that never finished, so this goes by the middle one.
+        let watched = match collecting.len() {
+            ..FEWEST_SAMPLES => 1.0,
+            samples => (2.0 * collecting[samples / 2]).min(1.0),
+        };
         if bytes < SMALLEST_GROWTH * watched {
             return None;
         }
@@ -73,7 +85,7 @@ impl Growth {
                 .iter()
                 .any(|trough| is_full(trough) && grown(trough) >= 0.6 * bytes),
             survived: last_full.is_some_and(|pair| grown(&pair[1]) >= 0.85 * grown(&pair[0])),
-            lasts: lasts && watched >= STILL_GROWING_AT,
+            lasts: lasts && collects_late,
         })
     }
 }

@@ -107,8 +107,14 @@ impl Snippet {
     /// its `=` or at its target.
     pub(super) fn assigned(&self) -> Option<&str> {
         let is_path = |c: char| is_identifier_part(c) || c == '.';
+        // Some place it at the index.
+        let index = match self.before().ends_with('[') {
+            true => brackets::prefix(self.after(), |c| c != ']').len() + 1,
+            false => 0,
+        };
+        let after = self.after().get(index..)?;
         let operator =
-            self.at + brackets::prefix(self.after(), |c| is_path(c) || "[ ".contains(c)).len();
+            self.at + index + brackets::prefix(after, |c| is_path(c) || "[ ".contains(c)).len();
         let rest =
             self.text[operator..].trim_start_matches(['+', '-', '*', '/', '%', '|', '&', '?']);
         if !rest.starts_with('=') || rest[1..].starts_with(['=', '>']) {
@@ -260,11 +266,8 @@ pub(super) fn has_construct(code: &str, word: &str) -> bool {
 /// Whether the code has a variable of this name of its own.
 pub(super) fn declares(code: &str, name: &str) -> bool {
     occurrences(code, name).any(|at| {
-        let statement = code[..at]
-            .rsplit([';', '\n', '(', '{'])
-            .next()
-            .unwrap_or_default()
-            .trim();
+        let before = &code[code.ceil_char_boundary(at.saturating_sub(4 * REACH))..at];
+        let statement = brackets::suffix(before, |c| !";\n({".contains(c)).trim();
         let keyword = leading_identifier(statement);
         matches!(keyword, "const" | "let" | "var")
             && (statement == keyword || statement.ends_with(','))
@@ -342,6 +345,7 @@ mod tests {
         assert_eq!(at_bar("if (a) this.x ¦= 1;").assigned(), Some("this.x"));
         assert_eq!(at_bar("row.¦größe = 1;").assigned(), Some("row.größe"));
         assert_eq!(at_bar("t[n * 50] ¦+= 1").assigned(), Some("t[n * 50]"));
+        assert_eq!(at_bar("rows[¦i] = { x: 1 }").assigned(), Some("rows[i]"));
         assert_eq!(at_bar("return ¦{ x: a.b == 1 }").assigned(), None);
         assert_eq!(at_bar("const row ¦= { x: 1 }").assigned(), None);
         assert_eq!(at_bar("a.b ¦=== 1").assigned(), None);
@@ -358,6 +362,12 @@ mod tests {
                 .collect::<String>(),
             "frunmg"
         );
+    }
+
+    #[test]
+    fn a_declaration_may_follow_another() {
+        assert!(declares("{ const seen = new Set(), out = [];", "out"));
+        assert!(!declares("const n = f(a, out);", "out"));
     }
 
     #[test]

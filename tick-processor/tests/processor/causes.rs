@@ -208,12 +208,12 @@ fn growth_goes_on_unseen_while_its_line_still_runs() {
             story.ticks(10, &[SECOND]);
             story.ticks(if step < keeping_steps { 3 } else { 0 }, &[FIRST]);
             if step < 5 {
-                story.ticks_in(VmState::Gc, 1, &[]);
+                story.ticks_in(VmState::Gc, 2, &[]);
                 collect(&mut story, CollectionKind::Minor, 4 * step, 4 * step);
             }
         }
         found(&story.end())
     };
-    assert_eq!(run(20), ["leak main.js:2 5"]);
+    assert_eq!(run(20), ["leak main.js:2 10"]);
     assert!(run(5).is_empty());
 }
