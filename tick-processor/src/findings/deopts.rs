@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::{Context, list};
 use super::costs::{self, Doing};
@@ -13,6 +13,10 @@ use crate::text::count;
 
 /// Healthy code is optimised too early a few times.
 const FEWEST_DEOPTS: usize = 5;
+/// Healthy code finds out once or twice that its numbers are larger than they first were.
+const FEWEST_WIDENINGS: usize = 3;
+/// After this many, time in the middle tier is time kept from the top one.
+const ENDLESS_DEOPTS: usize = 100;
 /// Every function spends some time unoptimised.
 const LEAST_SHARE: f64 = 0.15;
 /// Warming up may take this long, however short the run.
@@ -136,14 +140,14 @@ fn slow_samples(
     }
     // A line whose operands changed type is compiled again as slower code that takes them all.
     let mut widened: FxHashMap<(FunctionId, Option<u32>), Nanos> = FxHashMap::default();
-    for deopt in loops
-        .values()
-        .flatten()
-        .filter(|deopt| is_change_of_type(deopt))
-    {
-        widened
-            .entry((deopt.site.function, deopt.site.line))
-            .or_insert(deopt.time);
+    for deopts in loops.values() {
+        let changes = || deopts.iter().filter(|deopt| is_change_of_type(deopt));
+        let distinct: FxHashSet<_> = changes().map(|deopt| (deopt.site, &deopt.reason)).collect();
+        for deopt in changes().filter(|_| distinct.len() >= FEWEST_WIDENINGS) {
+            widened
+                .entry((deopt.site.function, deopt.site.line))
+                .or_insert(deopt.time);
+        }
     }
     // A line that goes on failing in the same way was never widened.
     let mut failures: FxHashMap<(Site, &str), usize> = FxHashMap::default();
@@ -167,6 +171,9 @@ fn slow_samples(
             && let Some(&(function, since)) = victims.get(&spot.site.function)
             && sample.time >= since
             && (spot.awaits_optimizer()
+                || (spot.tier == Some(Tier::MidTier)
+                    && !spot.is_in_library()
+                    && loops[&function].len() >= ENDLESS_DEOPTS)
                 || (!spot.is_in_library() && is_widened(spot.site, sample.time))
                 || matches!(spot.doing, Doing::Compiling | Doing::Helper(Work::Tiering)))
         {

@@ -67,9 +67,8 @@ impl Growth {
         let collecting: Vec<_> = collecting
             .map(|sample| context.costs.position(sample.time))
             .collect();
-        let collects_late = collecting
-            .last()
-            .is_some_and(|&last| last >= STILL_GROWING_AT);
+        let late = collecting.iter().filter(|&&at| at >= STILL_GROWING_AT);
+        let collects_late = late.count() > collecting.len() / 20;
         // A late sample may be marking that never finished, so this goes by the middle one.
         let watched = match collecting.len() {
             ..FEWEST_SAMPLES => 1.0,

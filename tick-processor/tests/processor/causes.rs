@@ -217,3 +217,19 @@ fn growth_goes_on_unseen_while_its_line_still_runs() {
     assert_eq!(run(20), ["leak main.js:2 10"]);
     assert!(run(5).is_empty());
 }
+
+#[test]
+fn the_middle_tier_is_a_cost_only_of_endless_deopts() {
+    let run = |deopts: usize| {
+        let mut story = Story::new("function quote() {\n  spin;\n}");
+        let quote = story.function("quote");
+        story.code(FIRST - 1, quote, Tier::MidTier, &["spin"]);
+        for _ in 0..deopts {
+            story.deopt(FIRST - 1, "spin", "wrong map");
+        }
+        story.ticks(100, &[FIRST]);
+        found(&story.end())
+    };
+    assert_eq!(run(200), ["deopt-loop main.js:2 100"]);
+    assert!(run(8).is_empty());
+}
