@@ -133,9 +133,14 @@ impl Resolver<'_> {
         pc: Option<LocationId>,
     ) -> StackId {
         let function = self.shared.builder.function(Function::named(name, kind));
-        let helper = pc
-            .filter(|&pc| self.shared.locations.role(pc) != Role::Program)
-            .map(|pc| self.function_at(pc));
+        let helper = match pc {
+            // An engine that names no helper gives the place that the work is for.
+            Some(pc) if self.shared.locations.role(pc) == Role::Program => {
+                self.push(walk, pc);
+                None
+            }
+            _ => pc.map(|pc| self.function_at(pc)),
+        };
         let frame = self.shared.builder.frame(Frame {
             helper,
             ..Frame::of(function)

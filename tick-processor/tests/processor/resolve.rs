@@ -200,6 +200,14 @@ fn waiting_is_not_cpu_time_and_the_engines_work_has_rows() {
 }
 
 #[test]
+fn the_engines_work_is_under_the_function_that_asked_for_it() {
+    let mut story = Story::new(SOURCE);
+    story.optimized(0x1000, "main", &[]);
+    story.ticks_in(VmState::Parser, 2, &[0x1001]);
+    assert_eq!(samples(&story.end(), "main"), (0.0, 2.0));
+}
+
+#[test]
 fn time_in_which_another_program_had_the_cpu_is_not_counted() {
     let starved = |clock: Option<u64>| {
         let mut story = Story::new(SOURCE);
