@@ -395,14 +395,15 @@ impl Optimizer for Jit {
         /// Each return from code to a loop that enters code again takes more of the native stack.
         const MOST_NESTED: u32 = 400;
         let info = frame.info();
+        // Loops may use up every budget, and then no call would ever find the function hot.
+        if vm.options().concurrent_jit && self.entry_at(info, None).is_none() {
+            info.use_code(notice_call);
+        }
         if self.entry_at(info, Some(header)).is_none() {
             let hot_loops = self.with_record(vm, info, |record| {
                 std::mem::replace(&mut record.hot_loops, 1)
             });
             if hot_loops == 0 && vm.options().concurrent_jit {
-                if self.entry_at(info, None).is_none() {
-                    info.use_code(notice_call);
-                }
                 info.set_budget(Self::warm_up_budget(vm, info));
                 return None;
             }
