@@ -170,10 +170,39 @@ impl Script {
             lone_surrogates,
             ..SourceInput::javascript(source, goal)
         };
-        let script = Self::parse(vm, "", input).map_err(|error| vm.throw_compile_error(&error))?;
+        let script =
+            Self::parse_recent(vm, input).map_err(|error| vm.throw_compile_error(&error))?;
         script.set_owner(vm.running_script().and_then(Self::owner));
         Ok(script)
     }
+
+    /// Parses evaluated text, unless that was done lately. Only the parser's work is shared.
+    fn parse_recent(vm: &mut Vm, source: SourceInput) -> Result<Self, CompileError> {
+        if source.text.len() > RecentScripts::LONGEST || !source.lone_surrogates.is_empty() {
+            return Self::parse(vm, "", source);
+        }
+        let key = (source.text.to_string(), source.goal.clone());
+        if let Some(compiled) = vm.extension::<RecentScripts>().0.get(&key).cloned() {
+            return Ok(Self::from_data(vm, ScriptData::new("", source, compiled)));
+        }
+        let script = Self::parse(vm, "", source)?;
+        let compiled = script.data(vm).compiled.clone();
+        let RecentScripts(recent) = vm.extension();
+        if recent.len() == RecentScripts::MOST {
+            recent.clear();
+        }
+        recent.insert(key, compiled);
+        Ok(script)
+    }
+}
+
+/// Short texts that were evaluated, as one in a loop is again and again.
+#[derive(Default)]
+struct RecentScripts(FxHashMap<(String, Goal), Rc<dyn CompiledScript>>);
+
+impl RecentScripts {
+    const MOST: usize = 256;
+    const LONGEST: usize = 4096;
 }
 
 impl Vm {

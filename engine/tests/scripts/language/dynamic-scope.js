@@ -32,3 +32,12 @@ function blocks() {
   return [before, typeof copied, kept];
 }
 print(blocks()); // expect: undefined,function,let
+
+// The same text is parsed once, but sees each caller's scope and makes its own objects.
+{
+  const template = (strings) => strings;
+  const read = (value) => eval("[value, template`a`]");
+  const readStrictly = (other, value) => { "use strict"; return eval("[value, template`a`]"); };
+  const [first, second, third] = [read(1), read(2), readStrictly(0, 3)];
+  print(first[0], second[0], third[0], first[1] === second[1]); // expect: 1 2 3 false
+}
