@@ -116,6 +116,9 @@ function main() {
   addEventListener('unload', () => {
     lastBeat();
     readers.forEach((read) => read(true));
+    // What goes straight to the old space can grow for long after the last collection.
+    const { used_heap_size: used, total_heap_size: committed } = load('node:v8').getHeapStatistics();
+    channel.post({ size: { used, committed } });
     channel.send();
   });
 }

@@ -310,6 +310,9 @@ impl Translator {
                     committed,
                 }));
             }
+            Message::Size { used, committed } => {
+                emit(Event::HeapSize(HeapSize { used, committed }))
+            }
             Message::Heap(reading) => self.heap.read(&reading, recorded_url, emit),
             Message::Finishing => self.own_work = time..Time(u64::MAX),
             Message::Finished => self.own_work.end = time,

@@ -33,6 +33,11 @@ pub(super) enum Message {
         after: u64,
         committed: u64,
     },
+    /// The heap as the thread exits.
+    Size {
+        used: u64,
+        committed: u64,
+    },
     Heap(HeapReading),
     /// From here until `Finished`, the thread works for the profiler.
     Finishing,
