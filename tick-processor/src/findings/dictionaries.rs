@@ -76,7 +76,10 @@ fn deleting_line(context: &Context, access: &SlowAccess, stated: Option<Site>) -
                 let name = &*context.profile.functions[line.function].name;
                 deletes(code) && callees().any(|callee| callee == name)
             });
-            in_callee.map(|line| line.0).or(stated)
+            // Optimised code may give the first line of the loop.
+            let mut body = context.body(site.function).into_iter();
+            let nearby = || body.find(|line| deletes(&line.1)).map(|line| line.0);
+            in_callee.map(|line| line.0).or_else(nearby).or(stated)
         }
         None => context.hottest_line(|_, code| deletes(code)),
     }

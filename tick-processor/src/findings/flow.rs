@@ -55,6 +55,21 @@ impl<'c> Flow<'c> {
         }
     }
 
+    /// The expressions that are pushed to, or stored in, an array of this name.
+    pub(super) fn elements<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
+        let uses = self.scripts.iter().flat_map(|script| {
+            syntax::occurrences(script, name).map(|at| &script[at + name.len()..])
+        });
+        let stored = uses.filter_map(|rest| {
+            let by_index = || {
+                let index = rest.strip_prefix('[')?;
+                index[first_expression(index).len()..].strip_prefix("] = ")
+            };
+            rest.strip_prefix(".push(").or_else(by_index)
+        });
+        stored.map(first_expression).take(MOST_SOURCES).collect()
+    }
+
     /// The expressions that the functions of this name return.
     pub(super) fn results(&self, name: &str) -> Vec<String> {
         let heads = self.scripts.iter().flat_map(|script| {

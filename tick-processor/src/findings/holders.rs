@@ -12,17 +12,9 @@ const MOST_HOLDERS: usize = 200;
 const FEWEST_SPOTS: usize = 3;
 
 /// Methods that store their argument.
-const KEEPING_METHODS: [&str; 9] = [
-    "push",
-    "unshift",
-    "set",
-    "add",
-    "on",
-    "once",
-    "addListener",
-    "addEventListener",
-    "subscribe",
-];
+const KEEPING_METHODS: [&str; 4] = ["push", "unshift", "set", "add"];
+const SUBSCRIBING_METHODS: [&str; 5] =
+    ["on", "once", "addListener", "addEventListener", "subscribe"];
 
 /// A line that adds to a collection which outlives the call.
 pub(super) struct Holder {
@@ -115,14 +107,7 @@ fn is_timer(name: &str) -> bool {
 
 /// Whether a variable holds something new that goes when its function ends, or is its result.
 fn is_temporary(context: &Context, site: Site, variable: &str) -> bool {
-    let makes_it = |code: &str| {
-        let value = code.split_once(&format!("{variable} = "));
-        syntax::declares(code, variable)
-            && value.is_none_or(|sides| {
-                let value = syntax::first_expression(sides.1);
-                value.starts_with(['[', '{', '"', '\'']) || creation::made_by(value).is_some()
-            })
-    };
+    let makes_it = |code: &str| is_made(code, variable);
     let is_result = |code: &str| code.contains(&format!("return {variable};"));
     let lines = context.own_lines();
     let declarer = lines.iter().rfind(|(line, code)| {
@@ -132,9 +117,29 @@ fn is_temporary(context: &Context, site: Site, variable: &str) -> bool {
     let has = |function, fits: &dyn Fn(&str) -> bool| {
         context.body(function).iter().any(|line| fits(&line.1))
     };
+    // What is looked up in such a collection goes with it.
+    let is_part_of_one = |code: &str| {
+        let value = code.split_once(&format!("{variable} = "));
+        value.is_some_and(|(_, value)| {
+            let whole = leading_identifier(value);
+            let is_lookup = [".get(", "["].map(|how| value[whole.len()..].starts_with(how));
+            is_lookup.contains(&true) && has(site.function, &|code| is_made(code, whole))
+        })
+    };
     has(site.function, &makes_it)
+        || has(site.function, &is_part_of_one)
         || declarer.is_some_and(|(line, _)| {
             !context.is_top_level(line.function) && has(line.function, &is_result)
+        })
+}
+
+/// Whether a line declares the variable, with nothing or with something new.
+fn is_made(code: &str, variable: &str) -> bool {
+    let value = code.split_once(&format!("{variable} = "));
+    syntax::declares(code, variable)
+        && value.is_none_or(|sides| {
+            let value = syntax::first_expression(sides.1);
+            value.starts_with(['[', '{', '"', '\'']) || creation::made_by(value).is_some()
         })
 }
 
@@ -162,6 +167,15 @@ fn removal(lines: &[&str], collection: &str) -> Removal {
 
 /// A collection that the program goes through only when it is complete is the program's result.
 pub(super) fn is_result(context: &Context, holder: &Holder) -> bool {
+    // Listeners are gone through when their event comes, which may be at the end.
+    let adder = &context.profile.functions[holder.site.function].name;
+    if adder
+        .rsplit('.')
+        .next()
+        .is_some_and(|name| SUBSCRIBING_METHODS.contains(&name))
+    {
+        return false;
+    }
     let name = holder.name.rsplit('.').next().unwrap_or_default();
     let has_use = |code: &str, fits: fn(&str, &str) -> bool| {
         syntax::occurrences(code, name).any(|at| fits(&code[..at], &code[at + name.len()..]))
@@ -251,7 +265,7 @@ fn closeness(context: &Context, allocators: &[FunctionId]) -> FxHashMap<Function
 /// The collection that a line adds to, by a method, under a new key, or by wrapping it in a new value.
 fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a str> {
     let by_method = syntax::calls(code)
-        .find(|call| KEEPING_METHODS.contains(&call.1))
+        .find(|call| KEEPING_METHODS.contains(&call.1) || SUBSCRIBING_METHODS.contains(&call.1))
         .map(|call| call.0);
     let by_key = || {
         let ics = context.ics_in(site.function).iter();
@@ -286,7 +300,8 @@ fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a st
         TIMERS
             .iter()
             .map(|timer| timer.0)
-            .find(|timer| syntax::has_construct(code, timer))
+            // One that is awaited has fired before the next is set.
+            .find(|timer| syntax::has_construct(code, timer) && !code.contains("new Promise("))
     };
     by_method
         .or_else(by_key)

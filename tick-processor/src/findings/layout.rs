@@ -227,7 +227,8 @@ fn reordered(context: &Context, payer: Site, layouts: &[Layout], opening: &str) 
         .filter_map(|step| step.1)
         .filter(|site| !context.is_runtime(site.function))
         .collect();
-    let cause = main_site(&sites).or_else(|| context.hottest_call(&COPIERS));
+    let cause = main_site(&sites).map(|site| context.pinned(site, |code| code.contains("] = ")));
+    let cause = cause.or_else(|| context.hottest_call(&COPIERS));
     let culprit = cause.map_or("the program".to_owned(), |cause| {
         context.name_after(payer, cause)
     });

@@ -164,6 +164,14 @@ impl<'a> Estimate<'a> {
                 }),
             };
         }
+        if let Some((array, _)) = code.strip_suffix(']').and_then(|code| code.split_once('[')) {
+            return self.follow(array, chain, |name, chain| {
+                let elements = self.flow.elements(name).into_iter();
+                elements
+                    .map(|element| self.expression(element, chain))
+                    .fold(Unknown, Magnitude::or)
+            });
+        }
         self.follow(code, chain, |name, chain| {
             let sources = self.flow.sources(name).into_iter();
             sources
@@ -245,13 +253,16 @@ mod tests {
         let flow = Flow::of_script(
             "function key(x, y) { return x * 2 ** 32 + y; }
             const slot = (x) => x & 255;
-            const event = { at: Date.UTC(2024, 0) + 5, size: 3 };",
+            const event = { at: Date.UTC(2024, 0) + 5, size: 3 };
+            times.push(Date.now() + 1); sizes[i + 1] = 7;",
         );
         for (code, is_large) in [
             ("grid.key(a, b)", true),
             ("slot(a)", false),
             ("event.at", true),
             ("event.size", false),
+            ("times[i]", true),
+            ("sizes[i]", false),
         ] {
             assert_eq!(of(&flow, code).exceeds_small_range(), is_large, "{code}");
         }

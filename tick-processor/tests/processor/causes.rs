@@ -85,6 +85,16 @@ fn a_collection_leaks_if_partly_emptied_but_not_if_bounded_or_used() {
     assert!(growing([keep, "", "open.forEach(print);"]).is_empty());
 }
 
+#[test]
+fn an_awaited_timer_and_a_part_of_a_local_table_keep_nothing() {
+    for keep in [
+        "await new Promise((resolve) => setTimeout(resolve, 1));",
+        "const all = new Map(); const some = all.get(id); some.add({ id });",
+    ] {
+        assert!(growing([keep, "", "done;"]).is_empty(), "{keep}");
+    }
+}
+
 /// Of each 20 samples, `making` are at `place`, 3 in the collector, and the others at work.
 fn churning(statement: &str, place: &str, making: usize) -> Vec<String> {
     let mut story = Story::new(&format!(
