@@ -53,7 +53,7 @@ function besideParse(bench, name, shape) {
   const file = bench.file('large.cpuprofile');
   writeCpuProfile(file, shape);
   const commands = [[bench.tickscope, 'report', file], ...bench.nodes.map((node) => [node.path, '-e', PARSE, file])];
-  const [ours, ...peers] = bench.race(commands, { runs: 3 });
+  const [ours, ...peers] = bench.race(commands, { runs: 7, paired: true });
   expectSamples(ours.stdout, shape.samples);
   const note = `${(fs.statSync(file).size / 1e6).toFixed(0)} MB`;
   for (const [measure, unit] of [['time', 'ms'], ['memory', 'MB']]) {

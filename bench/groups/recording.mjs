@@ -33,8 +33,8 @@ function measure(bench, name, node, script) {
     return [bench.tickscope, '--prof', '-o', bench.file(`${mode}.ticks`), ...options, node, ...script];
   };
   const alone = [node, '--prof', '--no-logfile-per-isolate', `--logfile=${bench.file('v8.log')}`, ...script];
-  const commands = [alone, recorded('plain'), recorded('native', '--native'), recorded('heap', '--heap')];
-  const [peer, plain, native, heap] = bench.race(commands, { runs: 5 }).map((run) => run.time);
+  const commands = [recorded('plain'), alone, recorded('native', '--native'), recorded('heap', '--heap')];
+  const [plain, peer, native, heap] = bench.race(commands, { runs: 9, paired: true }).map((run) => run.time);
   bench.row(name, { ours: plain, peer, peerName: 'node --prof', unit: 'ms', atMost: 1.2 });
   const againstPlain = { peer: plain, peerName: 'tickscope --prof', unit: 'ms' };
   bench.row(`${name} --native`, { ours: native, ...againstPlain, atMost: 1.05 });

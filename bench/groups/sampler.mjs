@@ -8,7 +8,7 @@ export const about = 'what --prof costs on the built-in engine, and how true its
 const TIMED = ['octane/richards', 'octane/raytrace', 'awfy/json', 'packages/acorn', 'kernels/fft'];
 
 /** The difference is a few percent, which fewer runs cannot tell from noise. */
-const RUNS = 15;
+const ROUNDS = { runs: 15, paired: true };
 
 /** @param {import('../lib/bench.mjs').Bench} bench */
 export function run(bench) {
@@ -19,7 +19,7 @@ export function run(bench) {
     for (const program of PROGRAMS.filter(({ name }) => TIMED.includes(name))) {
       const name = `${mode} ${program.name}`;
       bench.attempt(name, () => {
-        const [ours, peer] = compare(bench, [profiled, plain], writeProgram(bench, program, size), RUNS);
+        const [ours, peer] = compare(bench, [profiled, plain], writeProgram(bench, program, size), ROUNDS);
         bench.row(name, { ours, peer, peerName: 'without --prof', unit: 'ms' });
         ratios.push(ours / peer);
       });

@@ -23,7 +23,8 @@ const TIMEOUT_SECONDS = 300;
  * @property {string} [cwd]
  * @property {Record<string, string>} [env] added to the environment
  * @property {boolean} [warmCache] keep the code cache of the previous run
- * @property {number} [runs] the best of how many, unless `--runs` says
+ * @property {number} [runs] how many rounds, unless `--runs` says
+ * @property {boolean} [paired] compare within each round, for differences of a few percent
  *
  * @typedef {object} Row
  * @property {number} ours
@@ -148,18 +149,18 @@ export class Bench {
    * Runs commands in turns, so that a change in the machine's load meets all of them.
    * @param {string[][]} commands
    * @param {RunOptions} [options]
-   * @returns {Run[]} the fastest run of each
+   * @returns {Run[]} the fastest run of each. If `paired`, its time is instead the first command's
+   * median, times the median of its ratios to that command: one lucky run decides nothing.
    */
   race(commands, options = {}) {
-    /** @type {Run[]} */
-    const best = [];
-    for (let round = 0; round < this.runs(options.runs ?? 1); round++) {
-      commands.forEach((command, index) => {
-        const run = this.run(command, options);
-        if (round === 0 || run.time < best[index].time) best[index] = run;
-      });
-    }
-    return best;
+    const length = this.runs(options.runs ?? 1);
+    const rounds = Array.from({ length }, () => commands.map((command) => this.run(command, options)));
+    const usual = median(rounds.map(([first]) => first.time));
+    return commands.map((_, index) => {
+      const best = rounds.map((round) => round[index]).reduce((a, b) => (b.time < a.time ? b : a));
+      const ratio = median(rounds.map((round) => round[index].time / round[0].time));
+      return options.paired ? { ...best, time: usual * ratio } : best;
+    });
   }
 
   /** @param {number} usual */
@@ -192,6 +193,11 @@ export class Bench {
     }
     console.log([...cells, note ?? ''].join(' ').trimEnd());
   }
+}
+
+/** @param {number[]} numbers */
+function median(numbers) {
+  return numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 }
 
 /** @param {number[]} numbers */

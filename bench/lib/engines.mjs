@@ -65,11 +65,11 @@ export function writeProgram(bench, program, size) {
  * @param {Bench} bench
  * @param {Engine[]} engines
  * @param {string} script
- * @param {number} [runs]
+ * @param {import('./bench.mjs').RunOptions} [options]
  * @returns {number[]} milliseconds, without the engine's own start
  */
-export function compare(bench, engines, script, runs = 3) {
-  const results = bench.race(engines.map((engine) => engine.command(script)), { runs });
+export function compare(bench, engines, script, options = { runs: 3 }) {
+  const results = bench.race(engines.map((engine) => engine.command(script)), options);
   return engines.map((engine, index) => {
     const [{ time, stdout }, expected] = [results[index], results[0].stdout];
     if (stdout !== expected) {
