@@ -18,6 +18,8 @@ pub(crate) enum Work {
     DynamicScope,
     /// An operator that takes operands of any type.
     GenericOperator,
+    /// Copying an array's elements so that they are stored in another way.
+    ElementsConversion,
     /// Hashing a key of a `Map` or `Set` that is a boxed number.
     NumberKey,
     Allocation,
@@ -27,13 +29,23 @@ pub(crate) enum Work {
     Tiering,
     /// What unoptimised code calls for an operator or a call.
     Unoptimized,
+    /// Reading a number from a string.
+    Conversion,
+    /// Finding the line of an event for the profiler, which is slow in a vast function.
+    Locating,
     /// Somewhere in a binary that has no symbols.
     Unnamed,
     Other,
 }
 
 /// Parts of names, in the order in which to try them.
-const WORK_BY_WORD: [(Work, &[&str]); 7] = [
+const WORK_BY_WORD: [(Work, &[&str]); 10] = [
+    (Work::Conversion, &["StringToNumber"]),
+    (Work::Locating, &["SourcePosition", "ForBaselinePC"]),
+    (
+        Work::ElementsConversion,
+        &["SmiToDouble", "DoubleToObject", "TransitionElementsKind"],
+    ),
     (
         Work::SparseElement,
         &[
@@ -147,6 +159,12 @@ pub(crate) fn work(name: &str) -> Work {
             .find(|(_, words)| words.iter().any(|word| name.contains(word)))
             .map_or(Work::Other, |&(work, _)| work),
     }
+}
+
+/// Whether a helper applies an operator to operands of any type, in the form for the lower tiers.
+pub(crate) fn is_operator_with_feedback(name: &str) -> bool {
+    name.strip_suffix("_WithFeedback")
+        .is_some_and(|operator| GENERIC_OPERATORS.contains(&operator))
 }
 
 /// Whether code of this tier calls such a helper only where an inline cache has gone slow.

@@ -15,6 +15,8 @@ use crate::profile::*;
 const LEAST_SHARE_OF_COMPUTED_NAMES: f64 = 0.25;
 /// Code that allows for a missing element has no helper to show it, so the read must stand out.
 const LEAST_SHARE_OF_ONE_READ: f64 = 0.4;
+/// The same for all the arithmetic that the element goes into.
+const LEAST_SHARE_OF_CALCULATION: f64 = 0.55;
 
 /// Why an inline cache is slow.
 #[derive(Clone, Copy, PartialEq)]
@@ -179,6 +181,17 @@ fn slow_accesses<'a>(
         let trouble = trouble(context, ic, hashes_index).or_else(|| match ic.access {
             _ if looking_up.sum::<Weight>() == 0.0 || ic.state >= IcState::Megamorphic => None,
             Access::Load if ic.shapes.iter().any(is_rootless) => Some(Trouble::BornDictionary),
+            // A cache that works deals with a hole itself, but calls the runtime to hash an index.
+            Access::KeyedLoad
+                if ic.is_indexed()
+                    && 20.0
+                        * costs::weight(
+                            here().filter(|spot| spot.doing == Doing::Helper(Work::Unnamed)),
+                        )
+                        > costs::weight(here()) =>
+            {
+                Some(Trouble::Sparse)
+            }
             Access::KeyedLoad if ic.is_indexed() && ic.shapes.len() == 1 => Some(Trouble::Missing),
             _ => None,
         })?;
@@ -215,8 +228,37 @@ fn slow_accesses<'a>(
             access.cost += in_line;
         }
     }
+    accesses.retain(|access| {
+        access.trouble != Trouble::Missing
+            || access.ic.state >= IcState::Megamorphic
+            || !arrays::is_filled_on_demand(context, access.ic)
+    });
+    charge_calculation(context, &mut accesses, spots);
     accesses.retain(|access| access.cost > 0.0);
     accesses
+}
+
+/// A value that may be `undefined` slows the calculation that it goes into, which no helper shows.
+fn charge_calculation(context: &Context, accesses: &mut [SlowAccess], spots: &[Spot]) {
+    if !context.is_at_least(costs::weight(spots), LEAST_SHARE_OF_CALCULATION) {
+        return;
+    }
+    let missing = || {
+        accesses.iter().enumerate().filter(|(_, access)| {
+            access.trouble == Trouble::Missing && (access.ic.out_of_bounds || access.cost > 0.0)
+        })
+    };
+    let counted: Weight = missing().map(|(_, access)| access.cost).sum();
+    let Some((index, _)) = heaviest(missing().map(|(index, access)| (index, access.cost))) else {
+        return;
+    };
+    let cost = arrays::calculation_with(context, accesses[index].ic.site);
+    if !context.is_at_least(counted, LEAST_SHARE_OF_COMPUTED_NAMES)
+        && context.is_at_least(cost, LEAST_SHARE_OF_CALCULATION)
+    {
+        accesses[index].cost += cost - counted;
+        accesses[index].estimated += cost - counted;
+    }
 }
 
 /// `{ ...old, name: value }` may make new shapes for ever, but the cure is not to copy.
@@ -321,15 +363,14 @@ fn culprit(context: &Context, accesses: &[SlowAccess], spot: &Spot) -> Option<us
 /// and not a record.
 fn is_table(context: &Context, site: Site) -> bool {
     let code = context.code(site);
-    let Some(name) = code.indexed() else {
+    let (Some(path), Some(name)) = (code.indexed_path(), code.indexed()) else {
         return false;
     };
     let has = |access| {
         let mut ics = context.ics_in(site.function).iter();
         ics.any(|ic| ic.access == access && context.code(ic.site).indexed() == Some(name))
     };
-    (has(Access::KeyedLoad) && has(Access::KeyedStore))
-        || Flow::new(context, site.function).is_table(name)
+    (has(Access::KeyedLoad) && has(Access::KeyedStore)) || Flow::new(context, site).is_table(path)
 }
 
 fn computed_names(context: &Context, access: &SlowAccess) -> Option<Draft> {

@@ -8,12 +8,9 @@ use super::context::Context;
 use super::costs::{self, Doing, Spot};
 use super::creation::{self, Made};
 use super::syntax;
-use super::turnover::Turnover;
-use crate::builtins::Work;
+use crate::builtins::{self, Work};
 use crate::profile::*;
 
-/// At 1 GB a second, copying is mostly allocating.
-const FLOOD_RATE: f64 = 1.0;
 /// How much less a line is suspected if the source or the heap profiler shows no allocation.
 const DOUBT: f64 = 0.3;
 
@@ -34,8 +31,7 @@ pub(super) fn suspicion(spot: &Spot) -> Weight {
 
 pub(super) fn lines(context: &Context) -> Vec<AllocatingLine> {
     let sampled = sampled_allocators(context.profile);
-    let is_flood =
-        Turnover::of(context.profile).is_some_and(|turnover| turnover.rate(context) >= FLOOD_RATE);
+    let is_flood = context.is_flooded();
     let factories = LazyCell::new(|| factories(context));
     let mut lines = Vec::new();
     let is_worth_reading = |&(function, spots): &(FunctionId, &[Spot])| {
@@ -93,16 +89,25 @@ pub(super) fn lines(context: &Context) -> Vec<AllocatingLine> {
         let stores_new = pushes_new
             || (target.is_some() && !matches!(what, Made::Results | Made::Strings | Made::Unseen));
         let constructs = creation::constructs(&code, is_flood);
-        let fills_copy = literal.is_some() && what == Made::Copies && !code.is_call();
+        let fills_copy = literal.is_some() && what == Made::Copies;
+        // Each value from a generator comes in an object of its own, by way of a saved frame.
+        let resumes_factory = !called.is_empty()
+            && !called.contains(&site.function)
+            && code.statement().contains(" of ");
         // Much of the allocator is compiled in line, or is in the C library under names that say
         // nothing.
         let making = costs::weight(spots.iter().filter(|spot| match spot.doing {
             // A collection that grows is not garbage.
             Doing::Helper(Work::Allocation) => !grows,
             Doing::Helper(Work::Other | Work::Unnamed | Work::Cache { .. }) => {
-                constructs || fills_copy
+                constructs || fills_copy || resumes_factory
             }
-            Doing::Library(_) => constructs || copies(spot),
+            Doing::Library(callee)
+                if builtins::only_resumes(&context.profile.functions[callee].name) =>
+            {
+                resumes_factory
+            }
+            Doing::Library(_) => constructs || copies(spot) || creation::uses_up_copy(&code),
             Doing::Itself => constructs || (stores_new && spot.is_optimized()),
             _ => false,
         }));

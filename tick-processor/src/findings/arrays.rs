@@ -3,9 +3,11 @@
 
 use std::collections::BTreeSet;
 
+use tickscope_events::IcChanged;
+
 use super::access::SlowAccess;
 use super::context::{Context, list};
-use super::{Draft, mixed_arrays};
+use super::{Draft, costs, mixed_arrays, syntax};
 use crate::profile::*;
 
 /// V8 makes an array sparse when a store leaves a gap of this many elements.
@@ -97,9 +99,13 @@ fn sparse_store(context: &Context, ic: &IcSite) -> Option<Site> {
             && index.is_some_and(|index| index >= LONGEST_DENSE_GAP)
             && store.shapes.iter().any(|shape| ic.shapes.contains(shape))
     });
+    let slow_stores = profile.ics.iter().flatten().filter(|store| {
+        store.access == Access::KeyedStore
+            && store.slow_reason.as_deref() == Some(IcChanged::SPARSE)
+    });
     let mut stores = reported
         .chain(by_shape)
-        .chain(far_stores.map(|store| store.site));
+        .chain(far_stores.chain(slow_stores).map(|store| store.site));
     stores.find(|site| !context.is_runtime(site.function))
 }
 
@@ -125,6 +131,41 @@ pub(super) fn missing(context: &Context, ic: &IcSite) -> Draft {
     }
     draft.shapes = ic.shapes.clone();
     draft
+}
+
+/// Whether the function stores the element that it looked for, so that each is missing only once.
+pub(super) fn is_filled_on_demand(context: &Context, read: &IcSite) -> bool {
+    if context.is_trifling(costs::weight(context.costs.of(read.site.function))) {
+        return false;
+    }
+    let code = context.code(read.site);
+    let Some((array, index)) = code.indexed().zip(code.after().strip_prefix('[')) else {
+        return false;
+    };
+    let store = format!("{array}[{}] = ", syntax::first_expression(index));
+    let mut lines = context.body(read.site.function).into_iter();
+    lines.any(|(site, code)| site.line >= read.site.line && code.contains(&store))
+}
+
+/// The samples of the arithmetic that an element goes into: on its line, or by way of a variable.
+pub(super) fn calculation_with(context: &Context, read: Site) -> Weight {
+    let code = context.code(read);
+    let declaration = code.before().rsplit_once(" = ").map(|sides| sides.0);
+    let variable = declaration.map(syntax::last_path).unwrap_or_default();
+    let lines = context.body(read.function).into_iter();
+    let using = lines.filter(|(site, code)| {
+        site.line == read.line || (site.line > read.line && syntax::has_word(code, variable))
+    });
+    let using: Vec<_> = using.collect();
+    match using.iter().any(|line| syntax::calculates(&line.1)) {
+        true => {
+            let spots = context.costs.of(read.function).iter();
+            costs::weight(spots.filter(|spot| {
+                !spot.is_in_library() && using.iter().any(|line| line.0.line == spot.site.line)
+            }))
+        }
+        false => 0.0,
+    }
 }
 
 /// A site whose many shapes are mostly arrays of different kinds.

@@ -48,7 +48,7 @@ fn large_integers(context: &Context, function: FunctionId, spots: &[Spot]) -> Op
             (site, overflow::deopt_evidence(context, deopt))
         }
         None => {
-            let (least, flow) = (costs::weight(spots) / 20.0, Flow::new(context, function));
+            let least = costs::weight(spots) / 20.0;
             let large = spots.iter().filter(|spot| {
                 let code = context.code(spot.site);
                 let value = code
@@ -56,7 +56,8 @@ fn large_integers(context: &Context, function: FunctionId, spots: &[Spot]) -> Op
                     .rsplit_once('=')
                     .map_or(code.statement(), |sides| sides.1);
                 let value = value.trim_start().trim_start_matches("return ");
-                spot.weight >= least && magnitude::of(&flow, value).exceeds_small_range()
+                spot.weight >= least
+                    && magnitude::of(&Flow::new(context, spot.site), value).exceeds_small_range()
             });
             (
                 hottest(large)?,
@@ -77,12 +78,11 @@ fn large_integers(context: &Context, function: FunctionId, spots: &[Spot]) -> Op
 }
 
 fn general_array(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
-    let flow = Flow::new(context, function);
     let stores = context.ics_in(function).iter().filter(|ic| {
         ic.access == Access::KeyedStore
             && ic.is_indexed()
             && arrays::kinds(context, ic).any(mixed_arrays::is_general)
-            && flow.is_calculated(context.code(ic.site).stored())
+            && Flow::new(context, ic.site).is_calculated(context.code(ic.site).stored())
     });
     let (payer, _) = heaviest(stores.flat_map(|ic| at(spots, ic.site)))?;
     let cause = mixed_arrays::cause(context, payer);
@@ -125,7 +125,7 @@ fn missing_doubles(context: &Context, function: FunctionId, spots: &[Spot]) -> O
             || (has(ElementsKind::HoleyDouble)
                 && ((ic.updates > 1 && ic.shapes.len() == 1)
                     || ic.out_of_bounds
-                    || expects_holes()));
+                    || (expects_holes() && !fills_every_array(context))));
         ic.access == Access::KeyedLoad && misses
     })?;
     let mut draft = arrays::missing(context, ic);
@@ -134,6 +134,15 @@ fn missing_doubles(context: &Context, function: FunctionId, spots: &[Spot]) -> O
     );
     draft.payers = at(spots, ic.site);
     Some(draft)
+}
+
+/// `new Array(n).fill(0)` has no holes, but its kind still allows for them.
+fn fills_every_array(context: &Context) -> bool {
+    let lines = context.own_lines().iter();
+    let mut sized = lines
+        .filter(|line| syntax::has_construct(&line.1, "Array"))
+        .peekable();
+    sized.peek().is_some() && sized.all(|line| line.1.contains(".fill("))
 }
 
 /// Results stored in a field or a captured variable that may hold any value.

@@ -7,13 +7,19 @@ use rustc_hash::FxHashMap;
 
 use super::costs::Costs;
 use super::creation::{self, Made};
-use super::syntax::{self, Snippet};
-use super::{FEWEST_SAMPLES, heaviest};
+use super::snippet::Snippet;
+use super::syntax;
+use super::turnover::Turnover;
+use super::{FEWEST_SAMPLES, heaviest, loops};
 use crate::profile::*;
 use crate::source::Sources;
 
 /// A longer name, such as a minifier's or a generated one, is cut.
 const LONGEST_NAME: usize = 60;
+/// Bytes for each nanosecond of CPU time: 1 GB a second.
+const FLOOD_RATE: f64 = 1.0;
+/// How many of the user's functions are read.
+pub(super) const MOST_FUNCTIONS: usize = 500;
 /// A larger script is a bundle, in which one spelling is many variables.
 const LARGEST_SCRIPT: usize = 100_000;
 
@@ -22,6 +28,8 @@ pub(super) struct Context<'a> {
     pub(super) costs: Costs,
     sources: Sources<'a>,
     blanked: Table<ScriptId, OnceCell<String>>,
+    /// For a bundle, the code of each function whose names have been traced.
+    bodies: Table<FunctionId, OnceCell<String>>,
     own_lines: OnceCell<Vec<(Site, String)>>,
     ics: FxHashMap<FunctionId, Vec<&'a IcSite>>,
     deopts: FxHashMap<FunctionId, Vec<&'a Deopt>>,
@@ -34,6 +42,7 @@ impl<'a> Context<'a> {
             costs: Costs::new(profile),
             sources: Sources::new(profile),
             blanked: profile.scripts.ids().map(|_| OnceCell::new()).collect(),
+            bodies: profile.functions.ids().map(|_| OnceCell::new()).collect(),
             own_lines: OnceCell::new(),
             ics: FxHashMap::default(),
             deopts: FxHashMap::default(),
@@ -48,7 +57,14 @@ impl<'a> Context<'a> {
                 .or_default()
                 .push(deopt);
         }
+        let misplaced = loops::misplaced(&context);
+        context.costs.share_out(misplaced);
         context
+    }
+
+    /// Whether the program allocates so fast that copying is mostly allocating.
+    pub(super) fn is_flooded(&self) -> bool {
+        Turnover::of(self.profile).is_some_and(|turnover| turnover.rate(self) >= FLOOD_RATE)
     }
 
     pub(super) fn ics_in(&self, function: FunctionId) -> &[&'a IcSite] {
@@ -90,11 +106,61 @@ impl<'a> Context<'a> {
             .then(|| &**self.blanked[script].get_or_init(|| syntax::blank(text)))
     }
 
+    /// The code in which to trace the names at a site, and the site's offset in it. In a bundle,
+    /// that is only its function.
+    pub(super) fn surroundings(&self, site: Site) -> (&str, usize) {
+        self.in_script(site).unwrap_or_else(|| {
+            let body = self.bodies[site.function].get_or_init(|| self.code_of(site.function));
+            (body, body.len().saturating_sub(1))
+        })
+    }
+
+    /// The code of a site's script, and the site's offset in it.
+    fn in_script(&self, site: Site) -> Option<(&str, usize)> {
+        let code = self.code_of_script(self.profile.functions[site.function].script?)?;
+        let at = code
+            .len()
+            .checked_sub(self.sources.onward(self.placed(site))?.len())?;
+        Some((code, code.floor_char_boundary(at)))
+    }
+
+    /// The same place in the nearest function around it that has a name, if any has. People know a
+    /// callback by the function that it is written in.
+    pub(super) fn in_named_function(&self, site: Site) -> Site {
+        if !self.is_anonymous(site.function) {
+            return site;
+        }
+        let profile = self.profile;
+        let start = |function| Some(self.in_script(profile.site_of(function))?.1);
+        let Some(inner) = start(site.function) else {
+            return site;
+        };
+        let named = profile.functions.iter().filter(|&(id, function)| {
+            function.script == profile.functions[site.function].script
+                && !function.name.starts_with(['(', '<'])
+                && start(id).is_some_and(|at| at < inner && inner < at + self.code_of(id).len())
+        });
+        let nearest = named.max_by_key(|(_, function)| (function.line, function.column));
+        nearest.map_or(site, |(function, _)| Site {
+            function,
+            ..self.placed(site)
+        })
+    }
+
+    /// Whether a function ran often enough to be compiled further, though it may have no samples.
+    pub(super) fn was_promoted(&self, function: FunctionId) -> bool {
+        let mut all = self.profile.compilations.iter().flatten();
+        all.any(|code| code.function == function && code.tier > Tier::Interpreted)
+    }
+
+    pub(super) fn is_anonymous(&self, function: FunctionId) -> bool {
+        &*self.profile.functions[function].name == Function::ANONYMOUS
+    }
+
     /// The literal that a site is part of: its first line, and what it makes.
     pub(super) fn literal_around(&self, site: Site) -> Option<(Site, Made)> {
-        let code = self.code_of_script(self.profile.functions[site.function].script?)?;
-        let at = code.len().checked_sub(self.sources.onward(site)?.len())?;
-        let (start, made) = creation::literal_around(code, code.floor_char_boundary(at))?;
+        let (code, at) = site.line.and(self.in_script(site))?;
+        let (start, made) = creation::literal_around(code, at)?;
         let first = match code.get(start..at)?.matches('\n').count() as u32 {
             0 => site,
             lines => Site {
@@ -168,7 +234,6 @@ impl<'a> Context<'a> {
     }
 
     fn read_own_lines(&self) -> Vec<(Site, String)> {
-        const MOST_FUNCTIONS: usize = 500;
         let profile = self.profile;
         // The function that sets a class's fields has no text of its own.
         let is_initializer = |id: FunctionId| profile.functions[id].name.starts_with('<');
@@ -192,9 +257,21 @@ impl<'a> Context<'a> {
                     Entry::Occupied(_) if own.trim().is_empty() => {}
                     Entry::Occupied(mut entry) => {
                         let (owner, ran, all) = entry.get_mut();
-                        ran.clone_from(all);
+                        // A function's first line is given from where the function starts.
+                        let indent = own.len() - own.trim_start().len();
+                        let start = site
+                            .column
+                            .map_or(0, |column| (column as usize).saturating_sub(1))
+                            + indent;
+                        let own = own.trim();
+                        match ran.is_ascii() && start + own.len() <= ran.len() {
+                            true => ran.replace_range(start..start + own.len(), own),
+                            false => ran.clone_from(all),
+                        }
                         // A callback that shares a line with its caller leaves the line to that.
-                        if own.split_whitespace().count() * 2 >= all.split_whitespace().count() {
+                        if !self.is_anonymous(function)
+                            || own.split_whitespace().count() * 2 >= all.split_whitespace().count()
+                        {
                             *owner = site;
                         }
                     }
@@ -233,6 +310,7 @@ impl<'a> Context<'a> {
 
     /// `` `total` (cart.js:31) ``
     pub(super) fn name(&self, site: Site) -> String {
+        let site = self.in_named_function(site);
         let name = match &*self.profile.functions[site.function].name {
             Function::TOP_LEVEL => "the top level".to_owned(),
             Function::ANONYMOUS => "an anonymous function".to_owned(),
@@ -246,6 +324,7 @@ impl<'a> Context<'a> {
 
     /// Like [`Self::name`], in a sentence that has named `subject` already.
     pub(super) fn name_after(&self, subject: Site, site: Site) -> String {
+        let [subject, site] = [subject, site].map(|site| self.in_named_function(site));
         match site.line {
             _ if site.function != subject.function => self.name(site),
             Some(line) if site.line != subject.line => format!("line {line}"),

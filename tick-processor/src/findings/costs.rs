@@ -68,12 +68,12 @@ pub(super) struct Costs {
     /// The index in `spots` of each stack that a sample ends in, if it has JavaScript on it.
     spot_of: FxHashMap<StackId, usize>,
     pub(super) total: Weight,
-    /// The total without the runtime's own start, which would dilute a short run.
+    /// The total without the runtime's own start and exit, which would dilute a short run.
     pub(super) program: Weight,
     /// The collector's part of `program`.
     pub(super) gc: Weight,
-    /// The first and last moments of the program's own work.
-    pub(super) span: (Nanos, Nanos),
+    /// The time of each sample of the program's own work, in order.
+    moments: Vec<Nanos>,
 }
 
 impl Costs {
@@ -88,17 +88,25 @@ impl Costs {
             let thread = &mut threads[sample.thread];
             if !thread.is_empty() || in_program[sample.stack] {
                 thread.push(sample);
-                costs.program += sample.weight;
             }
         }
-        let times = || {
-            threads
-                .values()
-                .flatten()
-                .filter(|sample| in_program[sample.stack])
-                .map(|sample| sample.time)
-        };
-        costs.span = (times().min().unwrap_or(0), times().max().unwrap_or(0));
+        for thread in threads.ids().collect::<Vec<_>>() {
+            let samples = &mut threads[thread];
+            let last = samples.iter().rposition(|sample| in_program[sample.stack]);
+            // A longer end is work that the program left for the runtime.
+            samples.truncate(last.map_or(0, |last| last + 1).max(samples.len() * 3 / 4));
+            costs.program += samples.iter().map(|sample| sample.weight).sum::<Weight>();
+        }
+        let locating = costs
+            .spots
+            .iter()
+            .filter(|spot| spot.doing == Doing::Helper(Work::Locating));
+        costs.program = (costs.program - weight(locating)).max(0.0);
+        let working = profile.samples.iter().filter(|sample| {
+            let leaf = &profile.functions[profile.leaf(sample.stack).function];
+            in_program[sample.stack] && leaf.kind != FunctionKind::GarbageCollector
+        });
+        costs.moments = working.map(|sample| sample.time).collect();
         for samples in threads.values() {
             costs.spread_collections(profile, samples);
         }
@@ -127,14 +135,54 @@ impl Costs {
         chunks.map(|spots| (spots[0].site.function, spots))
     }
 
-    /// From 0 at the program's start to 1 at its end.
+    /// From 0 at the program's start to 1 at its end, by the work done. A long collection or a
+    /// wait adds nothing.
     pub(super) fn position(&self, time: Nanos) -> f64 {
-        let (start, end) = self.span;
-        time.saturating_sub(start) as f64 / (end - start).max(1) as f64
+        let done = self.moments.partition_point(|&moment| moment <= time);
+        (done + usize::from(time > self.end())) as f64 / self.moments.len().max(1) as f64
+    }
+
+    /// The last moment of the program's own work.
+    pub(super) fn end(&self) -> Nanos {
+        self.moments.last().copied().unwrap_or(0)
     }
 
     pub(super) fn spot_of(&self, sample: &Sample) -> Option<&Spot> {
         Some(&self.spots[*self.spot_of.get(&sample.stack)?])
+    }
+
+    /// Moves each of some spots, given by index, to several places, in proportion to their weights.
+    pub(super) fn share_out(&mut self, moves: Vec<(usize, Vec<(Site, Weight)>)>) {
+        if moves.is_empty() {
+            return;
+        }
+        for (index, places) in moves {
+            let whole = self.spots[index];
+            let all: Weight = places.iter().map(|place| place.1).sum();
+            let part = |site, share: f64| Spot {
+                site,
+                weight: whole.weight * share,
+                estimated: whole.estimated * share,
+                near_gc: whole.near_gc * share,
+                ..whole
+            };
+            // Its samples still refer to it.
+            self.spots[index] = part(whole.site, 0.0);
+            self.spots.extend(
+                places
+                    .iter()
+                    .map(|&(site, weight)| part(site, weight / all)),
+            );
+        }
+        let mut numbered: Vec<_> = self.spots.iter().copied().enumerate().collect();
+        numbered.sort_by_key(|(_, spot)| spot.site);
+        let mut new_index = vec![0; numbered.len()];
+        for (new, &(old, spot)) in numbered.iter().enumerate() {
+            (self.spots[new], new_index[old]) = (spot, new);
+        }
+        for index in self.spot_of.values_mut() {
+            *index = new_index[*index];
+        }
     }
 
     fn sum_spots(&mut self, profile: &Profile) {
@@ -155,9 +203,17 @@ impl Costs {
             };
             let leaf = profile.leaf(stack);
             let doing = match profile.functions[leaf.function].kind {
-                FunctionKind::JavaScript => leaf
-                    .helper
-                    .map_or(Doing::Itself, |helper| Doing::Helper(work(helper))),
+                FunctionKind::JavaScript => match leaf.helper {
+                    Some(helper)
+                        if leaf.tier == Some(Tier::MidTier)
+                            && builtins::is_operator_with_feedback(
+                                &profile.functions[helper].name,
+                            ) =>
+                    {
+                        Doing::Helper(Work::GenericOperator)
+                    }
+                    helper => helper.map_or(Doing::Itself, |helper| Doing::Helper(work(helper))),
+                },
                 FunctionKind::Compile => Doing::Compiling,
                 // With native stacks, the engine's own functions are frames rather than helpers.
                 FunctionKind::Native if leaf.helper.is_none() => Doing::Helper(work(leaf.function)),

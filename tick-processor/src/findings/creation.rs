@@ -1,7 +1,8 @@
 //! What a piece of source text plainly allocates.
 
 use super::brackets;
-use super::syntax::{self, Snippet};
+use super::snippet::Snippet;
+use super::syntax;
 use crate::source::leading_identifier;
 
 /// Methods that do nothing but make a new array or object.
@@ -23,9 +24,8 @@ const COPYING_METHODS: [&str; 11] = [
 const MAPPING_METHODS: [&str; 4] = ["map", "filter", "flatMap", "from"];
 
 /// Other methods that return a new array, object, string or function.
-const ALLOCATING_METHODS: [&str; 18] = [
+const ALLOCATING_METHODS: [&str; 16] = [
     "splice",
-    "split",
     "join",
     "create",
     "parse",
@@ -38,7 +38,6 @@ const ALLOCATING_METHODS: [&str; 18] = [
     "toSorted",
     "repeat",
     "padStart",
-    "bind",
     "match",
     "exec",
     "alloc",
@@ -51,6 +50,8 @@ pub(super) enum Made {
     Arrays,
     /// Arrays, buffers and tables that are made empty, for the code to fill.
     Containers,
+    /// What a string is split into.
+    Pieces,
     /// What a library function returns.
     Results,
     Strings,
@@ -66,6 +67,7 @@ impl Made {
             Self::Objects => "objects",
             Self::Arrays => "arrays",
             Self::Containers => "containers",
+            Self::Pieces => "pieces of strings",
             Self::Results => "temporary values",
             Self::Strings => "strings",
             Self::Closures => "closures",
@@ -83,6 +85,8 @@ pub(super) fn made_by(code: &str) -> Option<Made> {
     let calls = |methods: &[&str]| syntax::calls(code).any(|call| methods.contains(&call.1));
     if code.contains("...") || calls(&COPYING_METHODS) || clones(code) {
         Some(Made::Copies)
+    } else if calls(&["split"]) {
+        Some(Made::Pieces)
     } else if makes_container(code) {
         Some(Made::Containers)
     } else if has_literal('{') || syntax::has_word(code, "new") {
@@ -115,6 +119,13 @@ fn makes_container(code: &str) -> bool {
     syntax::callees(code).any(is_container) || code.contains("Array.from(") || starts_list
 }
 
+/// Whether the code makes a typed array or a `Buffer`.
+pub(super) fn makes_buffer(code: &str) -> bool {
+    let is_typed =
+        |name: &str| name.ends_with("Array") && name.contains(|c: char| c.is_ascii_digit());
+    syntax::words(code).any(|word| is_typed(word) || matches!(word, "Buffer" | "ArrayBuffer"))
+}
+
 fn joins_strings(code: &str) -> bool {
     code.match_indices('+').any(|(at, _)| {
         let right = code[at + 1..].trim_start_matches(['=', ' ']);
@@ -123,7 +134,10 @@ fn joins_strings(code: &str) -> bool {
 }
 
 fn has_function(code: &str) -> bool {
-    code.contains("=>") || code.contains("= function") || code.contains("(function")
+    ["=>", "= function", "(function"]
+        .iter()
+        .any(|start| code.contains(start))
+        || syntax::has_word(code, "bind")
 }
 
 fn clones(code: &str) -> bool {
@@ -141,7 +155,9 @@ fn clones(code: &str) -> bool {
 fn opens_literal(code: &str, at: usize) -> bool {
     let before = code[..at].trim_end();
     before.ends_with(['=', '(', ',', ':', '[', '?'])
-        || before.ends_with("return")
+        || ["return", "yield", " of", "||", "&&"]
+            .iter()
+            .any(|word| before.ends_with(word))
         || (before.ends_with("=>") && code[at..].starts_with('['))
 }
 
@@ -159,15 +175,26 @@ pub(super) fn constructs(code: &Snippet, is_flood: bool) -> bool {
     before.ends_with("...")
         || after.starts_with("...")
         || after.starts_with("new ")
-        || (code.is_call() && copies)
+        || (after.starts_with("yield ") && returns_new(after))
+        || (code.is_call() && (copies || code.argument().starts_with("...")))
         || (is_bracket && opens_literal(code.text(), code.before().len()))
         || (before.ends_with("=>") && after.starts_with("({"))
         || takes_rest()
 }
 
+/// Whether the site passes once over a copy that was made for that alone.
+pub(super) fn uses_up_copy(code: &Snippet) -> bool {
+    let receiver = syntax::last_operand(code.before());
+    ["join", "reverse", "includes", "indexOf"].contains(&leading_identifier(code.after()))
+        && matches!(made_by(receiver), Some(Made::Copies | Made::Pieces))
+        && !receiver.contains("=>")
+}
+
 /// Whether a method's time goes into making its result. With a callback, that takes a flood of them.
 pub(super) fn only_allocates(method: &str, is_flood: bool) -> bool {
-    COPYING_METHODS.contains(&method) || (is_flood && MAPPING_METHODS.contains(&method))
+    COPYING_METHODS.contains(&method)
+        || matches!(method, "split" | "bind")
+        || (is_flood && MAPPING_METHODS.contains(&method))
 }
 
 pub(super) fn returns_new(code: &str) -> bool {
@@ -175,13 +202,18 @@ pub(super) fn returns_new(code: &str) -> bool {
         "return {",
         "return [",
         "return new ",
+        "yield {",
+        "yield [",
+        "yield new ",
         "=> ({",
         "=> [",
         "=> new ",
     ]
     .iter()
     .any(|start| code.contains(start))
+        // An arrow function's body comes without its head.
         || code.trim_start().starts_with("({")
+        || (code.trim_start().starts_with('[') && code.trim_end().ends_with(']'))
 }
 
 /// The innermost literal that holds an offset, within its statement: where it starts, and what it

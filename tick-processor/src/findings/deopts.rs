@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::{Context, list};
 use super::costs::{self, Doing};
-use super::{Draft, heaviest, syntax};
+use super::{Draft, dependencies, heaviest, syntax};
 use crate::builtins::Work;
 use crate::profile::*;
 use crate::text::count;
@@ -96,6 +96,7 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
         let payers = payers.remove(function).unwrap_or_default();
         drafts.extend(deopt_loop(context, deopts, payers));
     }
+    drafts.extend(dependencies::unsettled_global(context));
     for (_, spots) in context.costs.by_function() {
         if !context.is_trifling(costs::weight(spots)) {
             drafts.extend(mixed_operands(context, spots));
@@ -217,7 +218,7 @@ fn deopt_loop(context: &Context, deopts: &[&Deopt], payers: Vec<(Site, Weight)>)
     .or_else(|| {
         reason
             .contains("depend")
-            .then(|| prototype_changer(context))?
+            .then(|| dependencies::prototype_changer(context))?
     });
     let because = trigger.map_or(meaning.to_owned(), |trigger| {
         format!(
@@ -259,20 +260,6 @@ false => "The cost is the time in unoptimised code and in compiling after the fi
     Some(draft)
 }
 
-/// The line that changes a prototype. That makes no new shape, so no event tells of it.
-fn prototype_changer(context: &Context) -> Option<Site> {
-    context.hottest_line(|site, code| {
-        // Only code that has run several times has inline caches.
-        let mut ics = context.ics_in(site.function).iter();
-        let target = code.split_once(" = ").unwrap_or_default().0;
-        (target.contains(".prototype")
-            || target.contains("__proto__")
-            || code.contains("setPrototypeOf(")
-            || (code.contains(".prototype") && code.contains("Object.")))
-            && ics.any(|ic| ic.site.line == site.line)
-    })
-}
-
 /// Optimised code calls a generic operator only where the operands have had several types.
 fn mixed_operands(context: &Context, spots: &[costs::Spot]) -> Option<Draft> {
     let generic = spots.iter().filter(|spot| {
@@ -289,11 +276,30 @@ fn mixed_operands(context: &Context, spots: &[costs::Spot]) -> Option<Draft> {
             syntax::calculates(code.statement())
                 || code.after().starts_with(['<', '>', '|', '&', '^'])
         };
-        spot.doing == Doing::Helper(Work::GenericOperator) && spot.is_optimized() && is_on_numbers()
+        spot.is_optimized()
+            && match spot.doing {
+                Doing::Helper(Work::GenericOperator) => is_on_numbers(),
+                // `==` is generic for many harmless pairs of types, so it counts only if it converts.
+                Doing::Helper(Work::Conversion) => ["== ", "!= "]
+                    .iter()
+                    .any(|operator| context.code(spot.site).after().starts_with(operator)),
+                _ => false,
+            }
     });
-    let payers = costs::payers(generic.clone());
-    let (site, _) = heaviest(payers.iter().copied())?;
-    if !context.is_at_least(costs::weight(generic.clone()), 0.01) {
+    // Converting an operand takes helpers of many names, or of none, at the operator's place.
+    let operators: FxHashSet<_> = generic.clone().map(|spot| spot.site).collect();
+    let converting = spots.iter().filter(|spot| {
+        operators.contains(&spot.site)
+            && matches!(
+                spot.doing,
+                Doing::Helper(
+                    Work::GenericOperator | Work::Conversion | Work::Other | Work::Unnamed
+                )
+            )
+    });
+    let payers = costs::payers(converting);
+    let (site, cost) = heaviest(payers.iter().copied())?;
+    if !context.is_at_least(cost, 0.01) {
         return None;
     }
     // Big integers may have no other operator.

@@ -1,9 +1,10 @@
 //! Where the value of a name comes from, read from the source.
 //!
-//! Names are matched by spelling: within the function if it declares them, and otherwise throughout
-//! the user's scripts. That is enough to follow a constant through fields and parameters.
+//! A variable is looked for in its scope. Properties, functions and imports are matched by spelling
+//! throughout the user's scripts. Every expression is a slice of its script, so it tells its place.
 
 use super::context::Context;
+use super::outline::{Definition, Outline};
 use super::syntax::{self, first_expression};
 use super::{brackets, creation};
 use crate::profile::*;
@@ -11,97 +12,191 @@ use crate::source::{is_identifier_part, leading_identifier};
 
 const MOST_SCRIPTS: usize = 100;
 /// A name with more sources than this is too common to tell anything.
-const MOST_SOURCES: usize = 12;
+const MOST_SOURCES: usize = 16;
+
+/// Methods that call a function with each element first.
+const VISITORS: [&str; 9] = [
+    "forEach",
+    "map",
+    "filter",
+    "some",
+    "every",
+    "find",
+    "findIndex",
+    "flatMap",
+    "sort",
+];
+
+/// One way in which a name gets a value.
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    Value(&'a str),
+    /// It is an element of this collection.
+    Among(&'a str),
+    /// It is a collection, and this is put in it.
+    Element(&'a str),
+    /// As in `total += step`.
+    Added(&'a str),
+    Multiplied(&'a str),
+    /// As in `hash %= size`.
+    Reduced,
+}
 
 pub(super) struct Flow<'c> {
-    body: String,
-    scripts: Vec<&'c str>,
+    /// The first is the script of the site.
+    scripts: Vec<Outline<'c>>,
+    /// Where code that is a copy, and so does not tell its place, is taken to be.
+    home: usize,
 }
 
 impl<'c> Flow<'c> {
-    /// For the names that `function` uses.
-    pub(super) fn new(context: &'c Context, function: FunctionId) -> Self {
+    /// For the names that are used at a site.
+    pub(super) fn new(context: &'c Context, site: Site) -> Self {
         let profile = context.profile;
-        let home = profile.functions[function].script;
-        let others = profile
-            .scripts
-            .iter()
-            .filter(|&(id, script)| Some(id) != home && script.origin == Origin::Own);
-        let scripts = home.into_iter().chain(others.map(|(id, _)| id));
-        let lines = context.body(function).into_iter().map(|line| line.1);
+        let (code, home) = context.surroundings(site);
+        let others = profile.scripts.iter().filter(|&(id, script)| {
+            Some(id) != profile.functions[site.function].script && script.origin == Origin::Own
+        });
+        let others = others.filter_map(|(id, _)| context.code_of_script(id));
+        let scripts = [code].into_iter().chain(others).take(MOST_SCRIPTS);
         Self {
-            body: lines.collect::<Vec<_>>().join("\n"),
-            scripts: scripts
-                .filter_map(|script| context.code_of_script(script))
-                .take(MOST_SCRIPTS)
-                .collect(),
+            scripts: scripts.map(Outline::new).collect(),
+            home,
         }
     }
 
-    /// The expressions that are assigned or passed to a variable or property of this name.
-    pub(super) fn sources<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
-        let sources: Vec<_> = if syntax::declares(&self.body, name) {
-            assigned(&self.body, name).collect()
-        } else {
-            let in_script = |text| assigned(text, name).chain(self.passed(text, name));
-            self.scripts
-                .iter()
-                .flat_map(|text| in_script(text))
-                .collect()
+    fn place(&self, text: &str) -> (&Outline<'c>, usize) {
+        let mut scripts = self.scripts.iter();
+        let found = scripts.find_map(|script| Some((script, script.offset(text)?)));
+        found.unwrap_or((&self.scripts[0], self.home))
+    }
+
+    /// The function that declares the variable at the start of a path.
+    pub(super) fn owner(&self, path: &str) -> Option<&Definition<'c>> {
+        let (script, at) = self.place(path);
+        script.owner(leading_identifier(path), at)
+    }
+
+    /// The text before and after each use of a name, anywhere.
+    fn uses<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'c str, &'c str)> + 'a {
+        self.scripts.iter().flat_map(move |script| {
+            let code = script.code;
+            syntax::occurrences(code, name).map(move |at| (&code[..at], &code[at + name.len()..]))
+        })
+    }
+
+    /// What gives a value to a variable such as `size`, or to a property such as `this.size`.
+    pub(super) fn sources(&self, path: &str) -> Vec<Source<'c>> {
+        let name = path.rsplit('.').next().unwrap_or(path);
+        if name.is_empty() || !name.chars().all(is_identifier_part) {
+            return Vec::new();
+        }
+        let is_variable = name.len() == path.len();
+        let owner = self.owner(name).filter(|_| is_variable);
+        let parameter = owner.and_then(|owner| Some((owner, owner.parameter(name)?)));
+        let mut is_property = !is_variable;
+        let mut sources = Vec::new();
+        if let Some((owner, (index, text))) = parameter {
+            is_property = text.starts_with('{');
+            if !is_property {
+                sources = self.arguments(owner, index);
+            }
+        }
+        let start = |owner: Option<&Definition>| owner.map(|owner| owner.body.as_ptr());
+        let is_in_reach = |after: &str| {
+            owner.is_none_or(|owner| {
+                (owner.parameters.as_ptr()..=owner.body.as_bytes().as_ptr_range().end)
+                    .contains(&after.as_ptr())
+            })
         };
+        let is_same_variable = |before: &str, after| {
+            !before.ends_with('.')
+                && is_in_reach(after)
+                && start(self.owner_at(name, after)) == start(owner)
+        };
+        let mut uses = self.uses(name);
+        is_property |=
+            uses.any(|(before, after)| unpacks(before, after) && is_same_variable(before, after));
+        for (before, after) in self.uses(name) {
+            let is_key = before.trim_end().ends_with(['{', ',']) && after.starts_with(':');
+            let is_field = || self.owner_at(name, after).is_none();
+            if is_property && is_shorthand(before, after) {
+                let code = self.place(after).0.code;
+                sources.push(Source::Value(
+                    &code[before.len()..before.len() + name.len()],
+                ));
+            } else if is_key && is_property {
+                sources.push(Source::Value(first_expression(&after[1..])));
+            } else if let Some(source) = source_at(before, after)
+                && ((is_property && (before.ends_with('.') || is_field()))
+                    || (is_variable && is_same_variable(before, after)))
+            {
+                sources.push(source);
+            }
+        }
         match sources.len() {
             ..=MOST_SOURCES => sources,
             _ => Vec::new(),
         }
     }
 
-    /// The expressions that are pushed to, or stored in, an array of this name.
-    pub(super) fn elements<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
-        let uses = self.scripts.iter().flat_map(|script| {
-            syntax::occurrences(script, name).map(|at| &script[at + name.len()..])
-        });
-        let stored = uses.filter_map(|rest| {
-            let by_index = || {
-                let index = rest.strip_prefix('[')?;
-                index[first_expression(index).len()..].strip_prefix("] = ")
-            };
-            rest.strip_prefix(".push(").or_else(by_index)
-        });
-        stored.map(first_expression).take(MOST_SOURCES).collect()
+    fn owner_at(&self, name: &str, place: &str) -> Option<&Definition<'c>> {
+        let (script, at) = self.place(place);
+        script.owner(name, at.saturating_sub(1))
     }
 
-    /// The expressions that the functions of this name return.
-    pub(super) fn results(&self, name: &str) -> Vec<String> {
-        let heads = self.scripts.iter().flat_map(|script| {
-            syntax::occurrences(script, name).map(|at| &script[at + name.len()..])
-        });
-        let definitions = heads.filter_map(|rest| {
-            let head = rest.strip_prefix(" = ").unwrap_or(rest);
-            let head = head.strip_prefix("function").unwrap_or(head).trim_start();
-            let parameters = brackets::prefix(head, |c| c == '(' || is_identifier_part(c));
-            let after = head[parameters.len()..].trim_start();
-            let is_defined =
-                after.starts_with('{') || after.starts_with("=>") || after.starts_with(": number");
-            (is_defined && !parameters.is_empty()).then(|| syntax::function_body(head))
-        });
-        let results = definitions.take(MOST_SOURCES).flat_map(|body| {
-            let returned = body.split("return ").skip(1).map(first_expression);
-            match body.trim_start().starts_with('{') {
-                true => returned.map(str::to_owned).collect(),
-                false => vec![body.trim().to_owned()],
-            }
-        });
-        results.collect()
-    }
-
-    /// What the function multiplies a variable by, with `*=`.
-    pub(super) fn factors<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        syntax::occurrences(&self.body, name).filter_map(move |at| {
-            let value = self.body[at + name.len()..]
-                .trim_start()
-                .strip_prefix("*=")?;
-            Some(first_expression(value))
+    /// The whole values among the sources of a path.
+    pub(super) fn values(&self, path: &str) -> impl Iterator<Item = &'c str> + use<'c> {
+        let sources = self.sources(path.trim()).into_iter();
+        sources.filter_map(|source| match source {
+            Source::Value(value) => Some(value.trim()),
+            _ => None,
         })
+    }
+
+    /// What a function is given as one of its parameters.
+    fn arguments(&self, function: &Definition<'c>, index: usize) -> Vec<Source<'c>> {
+        let visited = |(callee, _): (&'c str, &'c str)| {
+            let (collection, method) = callee.rsplit_once('.')?;
+            let fits =
+                (VISITORS.contains(&method) && index == 0) || (method == "reduce" && index == 1);
+            fits.then_some(Source::Among(collection))
+        };
+        let calls = self.uses(function.name).filter_map(|(before, after)| {
+            let Some(list) = after.strip_prefix('(') else {
+                return syntax::enclosing_call(before).and_then(visited);
+            };
+            let list = brackets::prefix(list, |c| c != ')');
+            let is_head = list.as_ptr() == function.parameters.as_ptr();
+            syntax::items(list)
+                .nth(index)
+                .filter(|_| !is_head)
+                .map(Source::Value)
+        });
+        calls
+            .chain(function.passed_to().and_then(visited))
+            .collect()
+    }
+
+    /// The expressions that a function returns. It is given by its name or written out.
+    pub(super) fn results(&self, function: &str) -> Vec<&'c str> {
+        let function = function.trim();
+        let name = function.rsplit('.').next().unwrap_or(function);
+        if !name.is_empty() && name.chars().all(is_identifier_part) {
+            let all = self
+                .scripts
+                .iter()
+                .filter(|script| script.code.contains(name))
+                .flat_map(Outline::definitions);
+            let named = all.filter(|definition| definition.name == name);
+            return named
+                .take(MOST_SOURCES)
+                .flat_map(Definition::results)
+                .collect();
+        }
+        let (script, at) = self.place(function);
+        let written = script.around(at).next();
+        written.map(Definition::results).unwrap_or_default()
     }
 
     /// Whether a value is worked out, here or where its variable is set.
@@ -114,85 +209,109 @@ impl<'c> Flow<'c> {
         if value.trim_start().starts_with(['{', '[']) {
             return false;
         }
-        let mut branches = value.rsplit('?').next().unwrap_or(value).split(':');
-        is_number(value)
-            || branches.any(|name| self.sources(name.trim()).into_iter().any(is_number))
-    }
-
-    /// Whether a name stands for a plain object that was made for it, here or by a caller.
-    pub(super) fn is_table(&self, name: &str) -> bool {
-        let is_made = |code: &str| {
-            let code = code.trim_start();
-            code.starts_with('{') || code.starts_with("Object.")
+        let is_traced = |code: &str| match syntax::as_call(code.trim()) {
+            Some((callee, _)) => self.results(callee).into_iter().any(is_number),
+            None => self
+                .sources(code.trim())
+                .into_iter()
+                .any(|source| match source {
+                    Source::Value(value) => is_number(value),
+                    Source::Added(_) | Source::Multiplied(_) => true,
+                    Source::Among(_) | Source::Element(_) | Source::Reduced => false,
+                }),
         };
-        let mut sources = self.sources(name).into_iter();
-        sources.any(|code| is_made(code) || self.sources(code.trim()).into_iter().any(is_made))
+        let mut branches = value.rsplit('?').next().unwrap_or(value).split(':');
+        is_number(value) || branches.any(is_traced)
     }
 
-    /// The arguments for the parameters of this name in `text`.
-    fn passed<'a>(&'a self, text: &'a str, name: &'a str) -> Vec<&'a str> {
-        let parameters = syntax::occurrences(text, name).filter_map(|at| parameter(text, at));
-        let arguments = parameters.flat_map(|(callee, index)| {
-            self.scripts.iter().flat_map(move |script| {
-                syntax::occurrences(script, callee).filter_map(move |at| {
-                    let mut list = script[at + callee.len()..].strip_prefix('(')?;
-                    for _ in 0..index {
-                        list = list[first_expression(list).len()..].strip_prefix(',')?;
-                    }
-                    Some(first_expression(list))
-                })
-            })
-        });
-        arguments
-            .filter(|argument| !argument.contains(':'))
-            .collect()
+    /// Whether a path stands for a plain object that was made for it, here or by a caller.
+    pub(super) fn is_table(&self, path: &str) -> bool {
+        let is_made = |code: &str| code.starts_with('{') || code.starts_with("Object.");
+        self.values(path)
+            .any(|code| is_made(code) || self.values(code).any(is_made))
     }
 }
 
-/// The values after `name =` and `name: type =`, a value after `name:`, and a loop's `name <`.
-fn assigned<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
-    syntax::occurrences(text, name).filter_map(move |at| {
-        let mut rest = text[at + name.len()..].trim_start();
-        if let Some(after) = rest.strip_prefix(':').map(str::trim_start) {
-            let value = first_expression(after);
-            let is_type = value.contains(" = ") || value.trim().chars().all(char::is_lowercase);
-            if !is_type {
-                return Some(value);
-            }
-            rest = after[leading_identifier(after).len()..].trim_start();
-        }
-        if let Some(limit) = rest.strip_prefix("<= ").or(rest.strip_prefix("< ")) {
-            let bound = first_expression(limit);
-            return limit[bound.len()..].starts_with(';').then_some(bound);
-        }
-        let value = rest.strip_prefix('=').or(rest.strip_prefix("+="))?;
-        (!value.starts_with(['=', '>'])).then(|| first_expression(value))
-    })
+/// Whether a name stands alone between braces, as in `{ a, name }`.
+fn is_alone_in_braces(before: &str, after: &str) -> bool {
+    before.trim_end().ends_with(['{', ','])
+        && after.trim_start().starts_with([',', '}', '='])
+        && brackets::backward(before)
+            .find(|found| "([{;".contains(found.1))
+            .is_some_and(|found| found.1 == '{')
 }
 
-/// If the name at `at` is a parameter: the name by which its function is called, and its position.
-fn parameter(text: &str, at: usize) -> Option<(&str, usize)> {
-    let open = text[..at].rfind(['(', ')', ';', '{', '}'])?;
-    let earlier = text[open..at].strip_prefix('(')?;
-    let after = text[at..].split_once(')')?.1.trim_start();
-    if !after.starts_with(['{', ':']) && !after.starts_with("=>") {
-        return None;
+/// The text after the braces that hold a place.
+fn after_braces(after: &str) -> &str {
+    let rest = &after[brackets::prefix(after, |c| c != '}').len()..];
+    rest.trim_start_matches('}').trim_start()
+}
+
+/// Whether a name is taken out of an object, as in `const { name } = row`.
+fn unpacks(before: &str, after: &str) -> bool {
+    is_alone_in_braces(before, after)
+        && ["= ", "of "]
+            .iter()
+            .any(|next| after_braces(after).starts_with(next))
+}
+
+fn is_shorthand(before: &str, after: &str) -> bool {
+    is_alone_in_braces(before, after)
+        && !after.trim_start().starts_with('=')
+        && !unpacks(before, after)
+}
+
+/// What the code after a name gives to it.
+fn source_at<'a>(before: &'a str, after: &'a str) -> Option<Source<'a>> {
+    let mut rest = after.trim_start();
+    if let Some(typed) = rest.strip_prefix(':').map(str::trim_start) {
+        rest = typed[leading_identifier(typed).len()..].trim_start_matches(['[', ']', ' ']);
     }
-    let head = text[..open].trim_end_matches([' ', '=']);
-    let callee = match head.rsplit(|c| !is_identifier_part(c)).next()? {
-        "" | "if" | "for" | "while" | "switch" | "function" => return None,
-        "constructor" => leading_identifier(head.rsplit_once("class ")?.1),
-        name => name,
+    let is_in_pattern = before.trim_end().ends_with(['[', ',']) && rest.starts_with([',', ']']);
+    if is_in_pattern {
+        let after =
+            rest[brackets::prefix(rest, |c| !")]};".contains(c)).len()..].strip_prefix(']')?;
+        let whole = after.strip_prefix(" of ").or(after.strip_prefix(" = "))?;
+        return Some(Source::Among(first_expression(whole)));
+    }
+    let value = |start: &str| rest.strip_prefix(start).map(first_expression);
+    if let Some(limit) = rest.strip_prefix("<= ").or(rest.strip_prefix("< ")) {
+        let bound = first_expression(limit);
+        let is_loop = before.trim_end().ends_with(';') && limit[bound.len()..].starts_with(';');
+        return is_loop.then_some(Source::Value(bound));
+    }
+    let by_index = || {
+        let index = rest.strip_prefix('[')?;
+        let operator = index[first_expression(index).len()..].strip_prefix("] ")?;
+        match source_at("", operator)? {
+            Source::Value(value) => Some(Source::Element(value)),
+            other => Some(other),
+        }
     };
-    Some((callee, earlier.matches(',').count()))
+    let by_method = || [".push(", ".add(", ".fill("].into_iter().find_map(value);
+    let assigned = || value("=").filter(|value| !value.starts_with(['=', '>']));
+    assigned()
+        .map(Source::Value)
+        .or_else(|| value("of ").map(Source::Among))
+        .or_else(|| value("+=").map(Source::Added))
+        .or_else(|| value("*=").map(Source::Multiplied))
+        .or_else(|| {
+            ["%=", "&=", "|=", "-=", ">>>="]
+                .into_iter()
+                .find_map(value)
+                .map(|_| Source::Reduced)
+        })
+        .or_else(|| by_method().map(Source::Element))
+        .or_else(by_index)
 }
 
 #[cfg(test)]
 impl<'c> Flow<'c> {
-    pub(super) fn of_script(script: &'c str) -> Self {
+    /// For code at the first `place` in a script.
+    pub(super) fn of_script(script: &'c str, place: &str) -> Self {
         Self {
-            body: String::new(),
-            scripts: vec![script],
+            scripts: vec![Outline::new(script)],
+            home: script.find(place).unwrap(),
         }
     }
 }

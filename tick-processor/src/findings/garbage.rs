@@ -3,16 +3,15 @@
 //! A collection's samples say nothing of who allocated. The suspects are the lines that ran around
 //! it, and among them the ones whose code allocates.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 use super::allocators::{self, AllocatingLine, suspicion};
 use super::context::Context;
 use super::costs::{self, Doing};
 use super::creation::Made;
+use super::owners::by_owner;
 use super::turnover::Turnover;
-use super::{Draft, boxing, heaviest};
+use super::{Draft, boxing, heaviest, syntax};
 use crate::builtins::Work;
 use crate::profile::*;
 use crate::text::{bytes, count, duration};
@@ -25,6 +24,13 @@ const COMMANDING_SHARE: f64 = 0.45;
 const LEAST_PROVEN_SHARE: f64 = 0.15;
 /// Bytes for each nanosecond of CPU time: 150 MB a second.
 const LEAST_ALLOCATION_RATE: f64 = 0.15;
+/// At 3 GB a second, the samples on the lines that allocate show only part of the cost.
+const TORRENT_RATE: f64 = 3.0;
+const LEAST_TORRENT_SHARE: f64 = 0.25;
+/// Code that does nothing else makes small objects no faster than this.
+const FASTEST_ALLOCATION_RATE: f64 = 15.0;
+/// A cost that is worked out from the bytes is less sure than one that was sampled.
+const LEAST_INFERRED_SHARE: f64 = 0.37;
 /// If the lines that plainly allocate are a smaller part of the suspects, the garbage is numbers.
 const LEAST_PLAIN_SHARE: f64 = 0.15;
 const MOST_PLAIN_SHARE: f64 = 0.5;
@@ -34,7 +40,7 @@ const LEAST_BURDEN_OF_BOXES: f64 = 0.02;
 
 const SMALL_HEAP: f64 = 25e6;
 /// Fewer samples than this are a program setting itself up.
-const FEWEST_CHURN_SAMPLES: Weight = 50.0;
+const FEWEST_CHURN_SAMPLES: Weight = 35.0;
 
 pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     let costs = &context.costs;
@@ -80,6 +86,7 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     };
     for mut draft in found {
         let least_share = match draft.kind {
+            FindingKind::AllocationChurn if is_torrent(context) => LEAST_TORRENT_SHARE,
             FindingKind::AllocationChurn | FindingKind::SmiOverflow => LEAST_CHURN_SHARE,
             _ => LEAST_PROVEN_SHARE,
         };
@@ -180,6 +187,10 @@ fn churn(context: &Context, lines: &[AllocatingLine], burden: Weight) -> Vec<Dra
     let plain: Weight = lines.iter().map(|line| line.suspicion).sum();
     // Lines that seldom ran near a collection cannot answer for all of them.
     let all = plain.max(context.costs.spots.iter().map(suspicion).sum::<Weight>() / 4.0);
+    let rate = Turnover::of(context.profile).map_or(0.0, |turnover| turnover.rate(context));
+    // Values that are stored show their cost in the collector's barriers.
+    let are_stored = context.is_at_least(burden - context.costs.gc, 0.01);
+    let filling = context.costs.program * (rate / FASTEST_ALLOCATION_RATE).min(0.5);
     let drafts = by_owner(context, lines).into_values().filter_map(|lines| {
         // Optimised code may put its call of the allocator on a loop's first line.
         let has_plain = lines.iter().any(|line| line.what != Made::Unseen);
@@ -190,83 +201,65 @@ fn churn(context: &Context, lines: &[AllocatingLine], burden: Weight) -> Vec<Dra
         let cost = |line: &AllocatingLine| line.making + burden * line.suspicion / all;
         let (dearest, _) = heaviest(plain().map(|line| (place(context, line), cost(line))))?;
         let there = || plain().filter(|line| place(context, line) == dearest);
-        let named = there().filter(|line| !is_anonymous(context, line.site.function));
+        let named = there().filter(|line| !context.is_anonymous(line.site.function));
         let rank = |line: &&AllocatingLine| ((line.site, line.what), cost(line));
         let ((site, what), _) =
             heaviest(named.map(rank)).or_else(|| heaviest(there().map(rank)))?;
         let mut draft = short_lived(context, site, what);
-        draft.indirect = burden * lines.iter().map(|line| line.suspicion).sum::<Weight>() / all;
+        let part = lines.iter().map(|line| line.suspicion).sum::<Weight>() / all;
+        draft.indirect = burden * part;
         let making = lines.iter().filter(|line| line.making > 0.0);
         draft.payers = making.map(|line| (line.site, line.making)).collect();
         let functions: BTreeSet<_> = lines.iter().map(|line| line.site.function).collect();
         let spots = functions.iter().flat_map(|&id| context.costs.of(id));
-        let work = costs::weight(spots) - (draft.cost() - draft.indirect);
+        let making = draft.cost() - draft.indirect;
+        let work = costs::weight(spots) - making;
+        // Optimised code allocates in line, among the instructions of whatever is near.
+        let unseen = (filling * part - making).max(0.0);
+        if matches!(what, Made::Objects | Made::Arrays | Made::Closures)
+            && !are_stored
+            && context.is_at_least(draft.cost() + unseen, LEAST_INFERRED_SHARE)
+        {
+            draft.indirect += unseen;
+        }
         // A change gains little where the values take less time to make than to work on. That is
         // how an algorithm uses the containers that it needs, so those must stand out most.
         let is_most = context.is_at_least(draft.cost(), COMMANDING_SHARE);
         let is_needless = match what {
+            // Splitting is how text is parsed, so little else must be done with the pieces.
+            Made::Pieces => is_most && draft.cost() >= 6.0 * work,
             Made::Containers | Made::Unseen => is_most && draft.cost() >= 2.0 * work,
-            _ => is_most || draft.cost() >= work,
+            _ if is_recursive(context, site.function) => is_most && draft.cost() >= 3.0 * work,
+            _ => is_most || draft.cost() >= work || is_torrent(context),
         };
         is_needless.then_some(draft)
     });
     drafts.collect()
 }
 
+/// Memory that is filled this fast is never in the processor's caches, which slows the code that
+/// uses the values too.
+fn is_torrent(context: &Context) -> bool {
+    Turnover::of(context.profile).is_some_and(|turnover| turnover.rate(context) >= TORRENT_RATE)
+}
+
+/// Each level of a recursion needs values of its own.
+fn is_recursive(context: &Context, function: FunctionId) -> bool {
+    let name = context.profile.functions[function].name.rsplit('.').next();
+    let calls_itself = |code: &str| {
+        name.is_some_and(|name| {
+            syntax::has_construct(code, name) || code.contains(&format!("this.{name}("))
+        })
+    };
+    context
+        .body(function)
+        .iter()
+        .any(|line| calls_itself(&line.1))
+}
+
 fn place(context: &Context, line: &AllocatingLine) -> (Option<ScriptId>, Option<u32>) {
     let script = context.profile.functions[line.site.function].script;
     (script, line.site.line)
-}
-
-fn is_anonymous(context: &Context, function: FunctionId) -> bool {
-    &*context.profile.functions[function].name == Function::ANONYMOUS
-}
-
-/// For each anonymous function, a named one of its script that it ran under.
-fn passers(context: &Context) -> FxHashMap<FunctionId, FunctionId> {
-    const MOST_FRAMES: usize = 6;
-    let profile = context.profile;
-    let mut passers = FxHashMap::default();
-    for stack in profile.stacks.ids() {
-        let callback = profile.leaf(stack).function;
-        if passers.contains_key(&callback) || !is_anonymous(context, callback) {
-            continue;
-        }
-        let passer = profile.walk(stack).take(MOST_FRAMES).find(|frame| {
-            profile.functions[frame.function].script == profile.functions[callback].script
-                && !is_anonymous(context, frame.function)
-        });
-        passers.extend(passer.map(|frame| (callback, frame.function)));
-    }
-    passers
-}
-
-/// Groups the lines that one change would cure: those of a function, of the callbacks that it
-/// passes, and of the functions that make objects for it.
-fn by_owner<'a>(
-    context: &Context,
-    lines: &'a [AllocatingLine],
-) -> BTreeMap<FunctionId, Vec<&'a AllocatingLine>> {
-    let passers = passers(context);
-    let passer = |line: &AllocatingLine| {
-        let function = line.site.function;
-        passers.get(&function).copied().unwrap_or(function)
-    };
-    let mut callers: Vec<_> = lines.iter().collect();
-    callers.sort_by(|a, b| a.suspicion.total_cmp(&b.suspicion));
-    // Of several customers, the most suspect comes last and stays.
-    let mut customers = FxHashMap::default();
-    for line in callers {
-        let others = line.factories.iter().filter(|&&id| id != passer(line));
-        customers.extend(others.map(|&factory| (factory, passer(line))));
-    }
-    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for line in lines {
-        let owner = passer(line);
-        let owner = customers.get(&owner).copied().unwrap_or(owner);
-        groups.entry(owner).or_default().push(line);
-    }
-    groups
 }
 
 fn short_lived(context: &Context, site: Site, what: Made) -> Draft {
@@ -278,7 +271,9 @@ fn short_lived(context: &Context, site: Site, what: Made) -> Draft {
     let fix = match what {
         Made::Copies => "Change the array or object in place instead of copying it each time.",
         Made::Containers => "Make it once, and clear it for each use.",
-        Made::Strings => "Build each string once, or work on indexes into the original.",
+        Made::Strings | Made::Pieces => {
+            "Build each string once, or work on indexes into the original."
+        }
         Made::Closures => "Create the function once, outside the hot loop.",
         _ => {
             "Update objects in place or reuse them, and do the work in one loop without temporary arrays."

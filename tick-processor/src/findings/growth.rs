@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
+use super::turnover::Turnover;
 use crate::profile::*;
 
 /// Less than this could be the collector's slack.
@@ -22,6 +23,8 @@ pub(super) struct Growth {
     pub(super) is_projected: bool,
     /// A full collection found most of it alive.
     pub(super) is_confirmed: bool,
+    /// So much of what was allocated stayed that it cannot be a few stragglers.
+    pub(super) is_most_of_what_is_made: bool,
     /// The last full collection, however early, freed little.
     pub(super) survived: bool,
     /// Collections in the second half of the run, and up to its end, saw it grow.
@@ -38,7 +41,8 @@ struct Trough {
 }
 
 impl Growth {
-    pub(super) fn of(context: &Context, thread: ThreadId) -> Option<Self> {
+    /// Each byte on the heap is taken to stand for `scale` bytes of memory.
+    pub(super) fn of(context: &Context, thread: ThreadId, scale: f64) -> Option<Self> {
         let profile = context.profile;
         let troughs = troughs(context, thread)?;
         let first = troughs.first()?.size;
@@ -47,7 +51,7 @@ impl Growth {
         let never_falls = troughs
             .windows(2)
             .all(|pair| pair[1].size >= 0.7 * pair[0].size || grown(&pair[0]) <= bytes / 5.0);
-        if bytes < SMALLEST_START || !never_falls {
+        if bytes * scale < SMALLEST_START || !never_falls {
             return None;
         }
         let is_full = |trough: &Trough| trough.kind == GcKind::Major;
@@ -62,7 +66,7 @@ impl Growth {
         // Some engines tell only the order of their collections, but samples have true times.
         let collecting = profile.samples.iter().filter(|sample| {
             let leaf = &profile.functions[profile.leaf(sample.stack).function];
-            leaf.kind == FunctionKind::GarbageCollector && sample.time < context.costs.span.1
+            leaf.kind == FunctionKind::GarbageCollector && sample.time < context.costs.end()
         });
         let collecting: Vec<_> = collecting
             .map(|sample| context.costs.position(sample.time))
@@ -74,15 +78,17 @@ impl Growth {
             ..FEWEST_SAMPLES => 1.0,
             samples => (2.0 * collecting[samples / 2]).min(1.0),
         };
-        if bytes < SMALLEST_GROWTH * watched {
+        if bytes * scale < SMALLEST_GROWTH * watched {
             return None;
         }
         Some(Self {
             bytes,
-            is_projected: bytes < SMALLEST_GROWTH,
+            is_projected: bytes * scale < SMALLEST_GROWTH,
             is_confirmed: troughs
                 .iter()
                 .any(|trough| is_full(trough) && grown(trough) >= 0.6 * bytes),
+            is_most_of_what_is_made: Turnover::of(profile)
+                .is_some_and(|turnover| 3.0 * bytes >= turnover.allocated),
             survived: last_full.is_some_and(|pair| grown(&pair[1]) >= 0.85 * grown(&pair[0])),
             lasts: lasts && collects_late,
         })
@@ -101,7 +107,7 @@ fn troughs(context: &Context, thread: ThreadId) -> Option<Vec<Trough>> {
     let pauses = profile.gc.as_ref()?.iter();
     let (running, at_exit): (Vec<&GcPause>, Vec<_>) = pauses
         .filter(|pause| pause.thread == thread && pause.kind != GcKind::Incremental)
-        .partition(|pause| pause.start < context.costs.span.1);
+        .partition(|pause| pause.start < context.costs.end());
     let mut troughs: Vec<_> = running
         .iter()
         .filter_map(|pause| {
@@ -120,7 +126,7 @@ fn troughs(context: &Context, thread: ThreadId) -> Option<Vec<Trough>> {
     let young_garbage = 2.0 * freed.fold(0.0, f64::max);
     let readings = profile.heap_sizes.iter().flatten();
     let mut readings =
-        readings.filter(|size| size.thread == thread && size.time >= context.costs.span.1);
+        readings.filter(|size| size.thread == thread && size.time >= context.costs.end());
     let last = readings.next().map(|reading| {
         let collected = at_exit.first().and_then(|pause| after(pause));
         Trough {

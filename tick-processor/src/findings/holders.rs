@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::context::Context;
-use super::{creation, syntax};
+use super::context::{Context, MOST_FUNCTIONS};
+use super::{brackets, creation, syntax};
 use crate::profile::*;
 use crate::source::leading_identifier;
 
@@ -24,6 +24,8 @@ pub(super) struct Holder {
     /// It is in the allocating function, or in one near that on the stack.
     pub(super) is_close: bool,
     pub(super) removal: Removal,
+    /// How many other lines might be the holder.
+    pub(super) rivals: usize,
 }
 
 /// What the code that ran takes out of a collection.
@@ -70,7 +72,10 @@ pub(super) fn find(context: &Context, allocators: &[FunctionId]) -> Option<Holde
         let closeness = closeness.get(&site.function).copied().unwrap_or(0);
         // A collection that grows takes time to move.
         let samples = context.costs.on_line(*site);
-        let is_busy = || context.costs.of(site.function).len() >= FEWEST_SPOTS;
+        let is_busy = || {
+            context.costs.of(site.function).len() >= FEWEST_SPOTS
+                || context.was_promoted(site.function)
+        };
         let is_in_play = match context.is_top_level(site.function) {
             true => samples > 0.0 || (closeness > 0 && !is_timer(name)),
             false => closeness > 0 || is_busy(),
@@ -78,7 +83,10 @@ pub(super) fn find(context: &Context, allocators: &[FunctionId]) -> Option<Holde
         if !is_in_play || is_temporary(context, *site, name.split('.').next()?) {
             return None;
         }
-        let removal = removal(&ran, name);
+        let removal = match removal(&ran, name) {
+            Removal::None if may_overwrite(context, *site, code) => Removal::Some,
+            removal => removal,
+        };
         let clues = closeness
             + u32::from(samples > 0.0)
             + u32::from(creation::made_by(code).is_some())
@@ -92,13 +100,37 @@ pub(super) fn find(context: &Context, allocators: &[FunctionId]) -> Option<Holde
             name: name.to_owned(),
             is_close: closeness > 0,
             removal,
+            rivals: 0,
         };
         Some(((clues, samples as u64), holder))
     });
-    holders
-        .take(MOST_HOLDERS)
-        .max_by_key(|holder| holder.0)
-        .map(|best| best.1)
+    let holders: Vec<_> = holders.take(MOST_HOLDERS).collect();
+    let own = context
+        .profile
+        .functions
+        .ids()
+        .filter(|&id| context.profile.is_own(id));
+    // Any function that was not read might be one.
+    let rivals = holders.len().saturating_sub(1) + own.skip(MOST_FUNCTIONS).count();
+    let (_, best) = holders.into_iter().max_by_key(|holder| holder.0)?;
+    Some(Holder { rivals, ..best })
+}
+
+/// Whether a line stores by an index that may have been used before.
+fn may_overwrite(context: &Context, site: Site, code: &str) -> bool {
+    let mut ics = context.ics_in(site.function).iter();
+    ics.any(|ic| ic.access == Access::KeyedStore && ic.site.line == site.line && ic.is_indexed())
+        && !code.contains(".length]")
+}
+
+/// Whether a line sets a timer that is over within a second.
+fn fires_soon(code: &str) -> bool {
+    let list = code.split_once("setTimeout(").unwrap_or_default().1;
+    let arguments = brackets::prefix(list, |c| c != ')');
+    let delay = syntax::items(arguments)
+        .nth(1)
+        .map_or(Some(0.0), syntax::number);
+    arguments.len() < list.len() && delay.is_some_and(|delay| delay < 1000.0)
 }
 
 fn is_timer(name: &str) -> bool {
@@ -156,7 +188,14 @@ fn removal(lines: &[&str], collection: &str) -> Removal {
         .iter()
         .any(|test| has(format!("{collection}{test}")) && !has(format!("{collection}{test} 0")));
     let removes = calls(&REMOVING_METHODS) || has(format!("delete {collection}["));
-    if calls(&["clear"]) || has(format!("{collection}.length = ")) || (removes && tests_size) {
+    let is_cut = ["filter(", "slice("]
+        .iter()
+        .any(|method| has(format!("{collection} = {collection}.{method}")));
+    if is_cut
+        || calls(&["clear"])
+        || has(format!("{collection}.length = "))
+        || (removes && tests_size)
+    {
         Removal::Bounded
     } else if removes || clears_timer {
         Removal::Some
@@ -282,15 +321,24 @@ fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a st
     };
     let by_wrapping = || {
         let (target, value) = code.split_once(" = ")?;
-        let (name, value) = (syntax::last_path(target), value.trim_start());
-        let is_whole = |at: usize| {
-            let after = &value[at + name.len()..];
-            !after.starts_with(['.', '[', ':']) || after.starts_with(".concat(")
+        wraps(value, syntax::last_path(target)).then_some(target)
+    };
+    // The new value may be made first, and take the old one's place on a later line.
+    let by_linking = || {
+        let (target, value) = code.split_once(" = ")?;
+        let (name, new) = (syntax::last_path(target), value.trim().strip_suffix(';')?);
+        let links = |(line, code): &(Site, String)| {
+            let (holder, value) = code.split_once(" = ").unwrap_or_default();
+            let holder = syntax::last_path(holder);
+            let is_field = holder
+                .strip_prefix(new)
+                .is_some_and(|rest| rest.starts_with('.'));
+            line.line < site.line
+                && ((holder == new && wraps(value, name))
+                    || (is_field && syntax::first_expression(value).trim() == name))
         };
-        let wraps = value.starts_with(['{', '['])
-            || value.starts_with("new ")
-            || value.contains(".concat(");
-        (wraps && syntax::occurrences(value, name).any(is_whole)).then_some(target)
+        (leading_identifier(new) == new && context.body(site.function).iter().any(links))
+            .then_some(target)
     };
     let by_appending = || {
         let (target, value) = code.split_once(" += ")?;
@@ -301,13 +349,30 @@ fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a st
             .iter()
             .map(|timer| timer.0)
             // One that is awaited has fired before the next is set.
-            .find(|timer| syntax::has_construct(code, timer) && !code.contains("new Promise("))
+            .find(|timer| {
+                syntax::has_construct(code, timer)
+                    && !code.contains("new Promise(")
+                    && !fires_soon(code)
+            })
     };
     by_method
         .or_else(by_key)
         .or_else(by_wrapping)
+        .or_else(by_linking)
         .or_else(by_appending)
         .or_else(by_timer)
         .map(syntax::last_path)
         .filter(|name| !name.is_empty())
+}
+
+/// Whether a value is something new that holds the whole of `name`.
+fn wraps(value: &str, name: &str) -> bool {
+    let value = value.trim_start();
+    let is_whole = |at: usize| {
+        let after = &value[at + name.len()..];
+        !after.starts_with(['.', '[', ':']) || after.starts_with(".concat(")
+    };
+    let is_new =
+        value.starts_with(['{', '[']) || value.starts_with("new ") || value.contains(".concat(");
+    is_new && syntax::occurrences(value, name).any(is_whole)
 }

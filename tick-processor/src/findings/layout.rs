@@ -8,75 +8,19 @@ use rustc_hash::FxHashMap;
 use super::access::SlowAccess;
 use super::context::{Context, list, quoted};
 use super::creation::Made;
-use super::syntax::{self, Snippet};
+use super::history::Layout;
+use super::snippet::Snippet;
+use super::syntax;
 use super::{Draft, arrays, heaviest};
 use crate::profile::*;
 
 const MOST_CACHED_SHAPES: usize = IcSite::MOST_CACHED_SHAPES;
-/// How many steps of a shape's history are compared.
-const LONGEST_HISTORY: usize = 256;
-const SHOWN_PROPERTIES: usize = 6;
 /// Library functions that add properties in the order of their input.
 const COPIERS: [&str; 3] = ["Object.assign(", "Object.fromEntries(", "JSON.parse("];
 /// Library functions that add properties to an object.
 const EXTENDERS: [&str; 3] = ["Object.assign(", "Object.definePropert", "Reflect.set("];
-
-/// One shape, as the story of its making.
-struct Layout<'a> {
-    shape: ShapeId,
-    root: ShapeId,
-    constructor: Option<&'a str>,
-    /// Each property, with the code that added it.
-    steps: Vec<(&'a str, Option<Site>)>,
-}
-
-impl<'a> Layout<'a> {
-    fn new(profile: &'a Profile, shape: ShapeId) -> Self {
-        let mut layout = Self {
-            shape,
-            root: shape,
-            constructor: None,
-            steps: Vec::new(),
-        };
-        for id in std::iter::successors(Some(shape), |&id| profile.shapes[id].parent)
-            .take(LONGEST_HISTORY)
-        {
-            let shape = &profile.shapes[id];
-            layout.root = id;
-            match &shape.change {
-                ShapeChange::AddProperty(name) => layout.steps.push((name, shape.made_at)),
-                ShapeChange::Root(name) => {
-                    layout.constructor = name.as_deref().filter(|&name| name != "Object")
-                }
-                _ => {}
-            }
-        }
-        layout.steps.reverse();
-        layout
-    }
-
-    /// What its objects inherit from. Literals have one prototype, but a root for each size.
-    fn family(&self) -> Option<ShapeId> {
-        (self.constructor.is_some() || self.steps.is_empty()).then_some(self.root)
-    }
-
-    fn names(&self) -> impl Iterator<Item = &'a str> {
-        self.steps.iter().map(|step| step.0)
-    }
-
-    /// `Point {x, y}`
-    fn text(&self) -> String {
-        let mut names: Vec<_> = self.names().take(SHOWN_PROPERTIES).collect();
-        if self.steps.len() > SHOWN_PROPERTIES {
-            names.push("…");
-        }
-        let constructor = self
-            .constructor
-            .map(|name| format!("{name} "))
-            .unwrap_or_default();
-        format!("{constructor}{{{}}}", names.join(", "))
-    }
-}
+/// Library functions that choose an object's prototype.
+const INHERITORS: [&str; 2] = ["Object.create(", "setPrototypeOf("];
 
 /// Writes one draft for each group of sites that meet the same shapes.
 pub(super) fn explain(context: &Context, mut accesses: Vec<SlowAccess>, drafts: &mut Vec<Draft>) {
@@ -286,7 +230,7 @@ fn extended(context: &Context, payer: Site, layouts: &[Layout], opening: &str) -
             late.extend(added);
         }
     }
-    if !would_cure(cores.len(), layouts) {
+    if late.is_empty() || !would_cure(cores.len(), layouts) {
         return None;
     }
     let sites: Vec<_> = late.iter().filter_map(|step| step.1).collect();
@@ -337,7 +281,23 @@ fn different(context: &Context, payer: Site, layouts: &[Layout], opening: &str) 
         .iter()
         .filter_map(|layout| layout.constructor)
         .collect();
-    let (reason, fix) = if classes.len() <= MOST_CACHED_SHAPES {
+    let spellings: BTreeSet<Vec<_>> = layouts
+        .iter()
+        .map(|layout| layout.names().collect())
+        .collect();
+    let is_inherited = class_names.is_empty() && would_cure(spellings.len(), layouts);
+    let inheritor = is_inherited
+        .then(|| context.hottest_call(&INHERITORS))
+        .flatten();
+    let (reason, fix) = if let Some(site) = inheritor {
+        (
+            format!(
+                ", because {} gives them different prototypes",
+                context.name_after(payer, site)
+            ),
+            "Make the prototype once, and let all the objects share it.",
+        )
+    } else if classes.len() <= MOST_CACHED_SHAPES {
         let by_maker = |maker: Site| {
             let alone = makers.iter().all(|site| site.function == maker.function);
             format!(

@@ -8,12 +8,16 @@ use super::context::{Context, quoted};
 use super::creation;
 use super::growth::{Growth, STILL_GROWING_AT};
 use super::holders::{self, Holder, Removal};
-use super::{Draft, allocators, heaviest};
+use super::{Draft, allocators, costs, heaviest};
 use crate::profile::*;
 use crate::text::bytes;
 
 const SMALLEST_SAMPLED_LEAK: f64 = 4e6;
-const STILL_RUNNING_AT: f64 = 0.93;
+/// How many times its own size the object that stands for a buffer is taken to keep alive.
+const BYTES_BEHIND_A_BUFFER: f64 = 15.0;
+const FEW_RIVALS: usize = 2;
+const MANY_RIVALS: usize = 12;
+const STILL_RUNNING_AT: f64 = 0.87;
 /// A program that does little but fill a collection means to.
 const LEAST_OTHER_WORK: f64 = 0.15;
 
@@ -113,7 +117,7 @@ fn grows_throughout(context: &Context, hoard: &Hoard) -> bool {
     for (&time, bytes) in &hoard.survivors {
         thirds[((3.0 * position(time) / tested) as usize).min(2)] += bytes;
     }
-    still_allocating && tested >= 0.25 && thirds.iter().all(|&third| third >= hoard.live() / 20.0)
+    still_allocating && tested >= 0.15 && thirds.iter().all(|&third| third >= hoard.live() / 20.0)
 }
 
 /// V8's heap profiler names only the function.
@@ -145,8 +149,14 @@ fn describe(context: &Context, allocating: Site, holder: &Holder) -> String {
 /// Without sampled allocations, only a plain case can be told: steady growth beside other work,
 /// from code that allocates and adds to a collection until the end.
 fn unsampled(context: &Context) -> Option<Draft> {
-    let mut threads = context.profile.threads.ids();
-    let growth = threads.find_map(|thread| Growth::of(context, thread))?;
+    let growth = |scale| {
+        let mut threads = context.profile.threads.ids();
+        threads.find_map(|thread| Growth::of(context, thread, scale))
+    };
+    let of_buffers = growth(BYTES_BEHIND_A_BUFFER)
+        .filter(|growth| (growth.is_confirmed || growth.survived) && makes_buffers(context));
+    let is_on_heap = of_buffers.is_none();
+    let growth = of_buffers.or_else(|| growth(1.0))?;
     let mut suspects: BTreeMap<FunctionId, Weight> = BTreeMap::new();
     for line in allocators::lines(context) {
         *suspects.entry(line.site.function).or_default() += line.suspicion;
@@ -173,8 +183,14 @@ fn unsampled(context: &Context) -> Option<Draft> {
         Removal::Some => !growth.is_confirmed && !growth.survived,
         Removal::Bounded => !growth.is_confirmed || !growth.survived,
     };
-    // Far from the allocations, or in code that is not the user's, growth alone proves too little.
-    let is_likely = holder.is_close && context.profile.is_own(holder.site.function);
+    // Code that allocates little beside its other work may have no samples to be close to.
+    let is_only_choice = holder.rivals <= FEW_RIVALS
+        && holder.removal == Removal::None
+        && (growth.is_confirmed || growth.is_most_of_what_is_made);
+    // Otherwise growth alone proves too little: far from the allocations, in code that is not the
+    // user's, or in a large program, where some line near them always adds to something.
+    let is_likely = context.profile.is_own(holder.site.function)
+        && (is_only_choice || holder.is_close && holder.rivals < MANY_RIVALS);
     let lasts_in =
         |functions: &[FunctionId], lines: &[Site]| runs_to_the_end(context, functions, lines);
     let keeper = holder.site;
@@ -196,8 +212,13 @@ fn unsampled(context: &Context) -> Option<Draft> {
         maker => format!(" Much of it may come from {maker}."),
     };
     let summary = format!(
-        "{} and growing: what {} gives to {} seems to stay alive.{maker}",
+        "{}{} and growing: what {} gives to {} seems to stay alive.{maker}",
         bytes(growth.bytes),
+        if is_on_heap {
+            ""
+        } else {
+            " on the heap alone,"
+        },
         context.name(holder.site),
         quoted(&holder.name)
     );
@@ -209,6 +230,15 @@ fn unsampled(context: &Context) -> Option<Draft> {
     draft.indirect = context.costs.gc;
     draft.estimated = true;
     Some(draft)
+}
+
+/// Whether the user's code spends time on making buffers, whose contents V8 keeps outside the heap.
+fn makes_buffers(context: &Context) -> bool {
+    let making = context.costs.spots.iter().filter(|spot| {
+        context.profile.is_own(spot.site.function)
+            && creation::makes_buffer(context.code(spot.site).statement())
+    });
+    context.is_at_least(costs::weight(making), 0.02)
 }
 
 /// Whether samples show these functions, or these lines, until the run's end.

@@ -4,16 +4,19 @@
 
 use std::cell::Cell;
 
-use super::flow::Flow;
+use super::flow::{Flow, Source};
 use super::{brackets, syntax};
-use crate::source::is_identifier_part;
 
 pub(super) const SMALL_RANGE: f64 = i32::MAX as f64;
 const UNSIGNED_RANGE: f64 = u32::MAX as f64;
 const MILLISECONDS_SINCE_1970: f64 = 1.7e12;
-const LONGEST_CHAIN: usize = 6;
+/// How often a running total is taken to grow. A line that is hot runs more often than this.
+const ADDITIONS: f64 = 1e6;
+/// Multiplying by this much or less is how a few digits are read.
+const LARGEST_RADIX: f64 = 16.0;
+const LONGEST_CHAIN: usize = 12;
 /// Bounds the work on code in which everything flows into everything.
-const MOST_STEPS: u32 = 2000;
+const MOST_STEPS: u32 = 1000;
 const LONGEST_EXPRESSION: usize = 400;
 
 /// The binary operators, from those that bind least.
@@ -62,27 +65,24 @@ pub(super) fn of(flow: &Flow, code: &str) -> Magnitude {
 
 /// Whether the left side of a `%` is an integer that needs a double.
 pub(super) fn dividend_overflows(flow: &Flow, dividend: &str, divisor: &str) -> bool {
-    let modulus @ UpTo(_) = of(flow, divisor) else {
+    let modulus = of(flow, divisor);
+    if modulus == Fraction {
         return false;
-    };
+    }
     // In modular arithmetic, a factor that cannot be traced is itself a remainder.
-    let estimate = Estimate::new(flow, modulus);
-    let products = flow
-        .factors(dividend.trim())
-        .map(|factor| estimate.expression(&format!("({divisor}) * ({factor})"), &[]));
-    let size = products.fold(estimate.expression(dividend, &[]), Magnitude::or);
+    let size = Estimate::new(flow, modulus).expression(dividend, &[]);
     // Unsigned integers have a remainder of their own.
     size.exceeds_small_range() && size != UpTo(UNSIGNED_RANGE)
 }
 
-struct Estimate<'a> {
-    flow: &'a Flow<'a>,
+struct Estimate<'f, 'a> {
+    flow: &'f Flow<'a>,
     unknown_factor: Magnitude,
     steps: Cell<u32>,
 }
 
-impl<'a> Estimate<'a> {
-    fn new(flow: &'a Flow<'a>, unknown_factor: Magnitude) -> Self {
+impl<'f, 'a> Estimate<'f, 'a> {
+    fn new(flow: &'f Flow<'a>, unknown_factor: Magnitude) -> Self {
         Self {
             flow,
             unknown_factor,
@@ -135,6 +135,7 @@ impl<'a> Estimate<'a> {
     }
 
     fn operand(&self, code: &str, chain: &[&str]) -> Magnitude {
+        let code = code.trim_matches(['+', '-']).trim_start_matches("await ");
         if let Some(number) = syntax::number(code) {
             return if number.fract() == 0.0 {
                 UpTo(number)
@@ -148,55 +149,128 @@ impl<'a> Estimate<'a> {
         {
             return UpTo(MILLISECONDS_SINCE_1970);
         }
-        if let Some((callee, inner)) = code.strip_suffix(')').and_then(|call| call.split_once('('))
-        {
-            return match (callee, self.expression(inner, chain)) {
-                ("", size) => size,
-                ("Math.floor" | "Math.abs" | "Math.round", size @ UpTo(_)) => size,
-                ("Date.UTC" | "Date.parse", _) => UpTo(MILLISECONDS_SINCE_1970),
-                ("Math.random" | "Math.sqrt" | "Math.sin" | "Math.cos", _) => Fraction,
-                _ if callee.starts_with("Math.") => Unknown,
-                _ => self.follow(callee, chain, |name, chain| {
-                    let results = self.flow.results(name).into_iter();
-                    results
-                        .map(|result| self.expression(&result, chain))
-                        .fold(Unknown, Magnitude::or)
-                }),
+        if let Some((callee, arguments)) = syntax::as_call(code) {
+            return self.call(callee, arguments, chain);
+        }
+        // A collection is as large as what it holds.
+        if let Some(inside) = code.strip_suffix(']') {
+            let index = brackets::suffix(inside, |c| c != '[');
+            return match inside[..inside.len() - index.len()].strip_suffix('[') {
+                Some("") | None => self.largest(syntax::items(index), chain),
+                Some(array) => self.operand(array, chain),
             };
         }
-        if let Some((array, _)) = code.strip_suffix(']').and_then(|code| code.split_once('[')) {
-            return self.follow(array, chain, |name, chain| {
-                let elements = self.flow.elements(name).into_iter();
-                elements
-                    .map(|element| self.expression(element, chain))
-                    .fold(Unknown, Magnitude::or)
-            });
-        }
-        self.follow(code, chain, |name, chain| {
-            let sources = self.flow.sources(name).into_iter();
-            sources
-                .map(|source| match self.expression(source, chain) {
-                    // A variable that starts at 0 and is then given a call's result does not stay 0.
-                    Unknown if source.trim_end().ends_with(')') => self.unknown_factor,
-                    size => size,
-                })
-                .fold(Unknown, Magnitude::or)
-        })
+        self.variable(code, chain)
     }
 
-    /// Traces the last name of a path, unless that would go in a circle or too far.
-    fn follow(
-        &self,
-        path: &str,
-        chain: &[&str],
-        trace: impl FnOnce(&str, &[&str]) -> Magnitude,
-    ) -> Magnitude {
-        let name = path.rsplit('.').next().unwrap_or_default();
-        let is_name = !name.is_empty() && name.chars().all(is_identifier_part);
-        if !is_name || name == "length" || chain.len() >= LONGEST_CHAIN || chain.contains(&name) {
+    fn largest<'e>(&self, all: impl IntoIterator<Item = &'e str>, chain: &[&str]) -> Magnitude {
+        let sizes = all.into_iter().map(|code| self.expression(code, chain));
+        sizes.fold(Unknown, Magnitude::or)
+    }
+
+    fn call(&self, callee: &str, arguments: &str, chain: &[&str]) -> Magnitude {
+        let argument = |index| syntax::items(arguments).nth(index).unwrap_or_default();
+        let results =
+            |function: &str| match chain.len() >= LONGEST_CHAIN || chain.contains(&function) {
+                true => Unknown,
+                false => self.largest(self.flow.results(function), &[chain, &[function]].concat()),
+            };
+        let (receiver, method) = callee.rsplit_once('.').unwrap_or(("", callee));
+        match (receiver.trim(), method) {
+            ("", "" | "Number") => self.expression(arguments, chain),
+            ("Date", "UTC" | "parse") => UpTo(MILLISECONDS_SINCE_1970),
+            ("Math", "floor" | "round" | "ceil" | "trunc") => self.rounded(arguments, chain),
+            ("Math", "abs" | "max") => self.largest(syntax::items(arguments), chain),
+            ("Math", "pow") => self
+                .expression(argument(0), chain)
+                .join(self.expression(argument(1), chain), f64::powf),
+            ("Math", "random" | "sqrt" | "sin" | "cos" | "log" | "exp") => Fraction,
+            ("Math", _) => Unknown,
+            (_, "charCodeAt") => UpTo(128.0),
+            (_, "from") if !argument(1).is_empty() => results(argument(1)),
+            (_, "map") => results(argument(0)),
+            (_, "from" | "fill") => self.expression(argument(0), chain),
+            (array, "slice" | "filter" | "sort" | "pop" | "shift" | "at") => {
+                self.operand(array, chain)
+            }
+            _ => results(method),
+        }
+    }
+
+    /// Rounding a quotient, or a random part of a range, gives an integer again.
+    fn rounded(&self, code: &str, chain: &[&str]) -> Magnitude {
+        let sides = split(code, &["+", "-"]).or_else(|| split(code, &["*", "/"]));
+        let of = |code| self.expression(code, chain);
+        match (
+            of(code),
+            sides.map(|(left, operator, right)| (of(left), operator, of(right))),
+        ) {
+            (size @ UpTo(_), _) => size,
+            (_, Some((UpTo(size), "/", UpTo(divisor)))) => UpTo(size / divisor.max(1.0)),
+            (_, Some((Fraction, "*", size @ UpTo(_)))) => size,
+            _ => Unknown,
+        }
+    }
+
+    /// Whether a variable is multiplied again and again, as a hash is, and never cut back.
+    fn compounds(&self, path: &str, sources: &[Source], chain: &[&str]) -> bool {
+        let multiplies = |value: &str| {
+            let product = split(value, &["+"]).map_or(value, |sum| sum.0);
+            split(product, &["*"]).is_some_and(|(left, _, right)| {
+                left.trim() == path && matches!(self.expression(right, chain), UpTo(factor) if factor > LARGEST_RADIX)
+            })
+        };
+        let cuts = |source: &Source| match source {
+            Source::Value(value) => split(value, &["%", "&", "|", ">>>"]).is_some(),
+            other => matches!(other, Source::Reduced),
+        };
+        !sources.iter().any(cuts)
+            && sources
+                .iter()
+                .any(|source| matches!(source, Source::Value(value) if multiplies(value)))
+    }
+
+    fn variable(&self, path: &str, chain: &[&str]) -> Magnitude {
+        let owner = |path| self.flow.owner(path).map(|owner| owner.body.as_ptr());
+        let is_circle = chain
+            .iter()
+            .any(|&seen| seen == path && owner(seen) == owner(path));
+        if is_circle || path.ends_with(".length") || chain.len() >= LONGEST_CHAIN {
             return Unknown;
         }
-        trace(name, &[chain, &[name]].concat())
+        let chain = &[chain, &[path]].concat();
+        let (mut size, mut step, mut factor, mut resets) = (Unknown, Unknown, Unknown, 0);
+        let sources = self.flow.sources(path);
+        if self.compounds(path, &sources, chain) {
+            return UpTo(f64::MAX);
+        }
+        for source in sources {
+            let added = |value: &'a str| value.trim().strip_prefix(path)?.strip_prefix(" + ");
+            match source {
+                Source::Value(value) if let Some(value) = added(value) => {
+                    step = step.or(self.expression(value, chain))
+                }
+                Source::Added(value) => step = step.or(self.expression(value, chain)),
+                Source::Reduced => resets += 1,
+                Source::Multiplied(value) => factor = factor.or(self.expression(value, chain)),
+                Source::Value(value) | Source::Among(value) | Source::Element(value) => {
+                    resets += 1;
+                    size = size.or(match self.expression(value, chain) {
+                        // A variable that starts at 0 and is then given a call's result does not stay 0.
+                        Unknown if value.trim_end().ends_with(')') => self.unknown_factor,
+                        size => size,
+                    });
+                }
+            }
+        }
+        if factor != Unknown {
+            size = size.or(self.unknown_factor).join(factor, |a, b| a * b);
+        }
+        let is_running_total = resets == 1 && (path.contains('.') || owner(path).is_none());
+        match step {
+            UpTo(step) if is_running_total => size.or(UpTo(step * ADDITIONS)),
+            _ => size.or(step),
+        }
     }
 }
 
@@ -229,7 +303,7 @@ mod tests {
                 }}
                 new Hasher({arguments});"
             );
-            let flow = Flow::of_script(&script);
+            let flow = Flow::of_script(&script, "% this");
             dividend_overflows(&flow, "(this.hash * this.base + byte)", "this.modulus")
         };
         assert!(overflows("31, BIG"));
@@ -243,7 +317,7 @@ mod tests {
     fn a_counter_is_as_large_as_its_limit() {
         let overflows = |limit: u32| {
             let script = format!("for (let i = 1; i <= {limit}; i++) f = (f * i) % 65537;");
-            dividend_overflows(&Flow::of_script(&script), "(f * i)", "65537")
+            dividend_overflows(&Flow::of_script(&script, "% 6"), "(f * i)", "65537")
         };
         assert!(overflows(40_000) && !overflows(20_000));
     }
@@ -255,6 +329,7 @@ mod tests {
             const slot = (x) => x & 255;
             const event = { at: Date.UTC(2024, 0) + 5, size: 3 };
             times.push(Date.now() + 1); sizes[i + 1] = 7;",
+            "times",
         );
         for (code, is_large) in [
             ("grid.key(a, b)", true),
@@ -269,8 +344,54 @@ mod tests {
     }
 
     #[test]
+    fn follows_elements_into_callbacks_loops_and_patterns() {
+        for (reader, is_large) in [
+            ("stamps.forEach((value) => value % 60);", true),
+            ("stamps.reduce((sum, value) => value % 60, 0);", true),
+            ("stamps.reduce((value, stamp) => value % 60, 0);", false),
+            ("for (const [at, value] of stamps) value % 60;", true),
+            (
+                "const minute = (value) => value % 60; stamps.map(minute);",
+                true,
+            ),
+            (
+                "const rows = stamps.map((value) => ({ value })); ({ value }) => value % 60;",
+                true,
+            ),
+            (
+                "(value) => stamps.push(value); function f(value) { value % 60; } f(7);",
+                false,
+            ),
+        ] {
+            let script =
+                format!("const stamps = Array.from(days, (_, i) => 1.7e12 + i);\n{reader}");
+            let size = of(&Flow::of_script(&script, "% 60"), "value");
+            assert_eq!(size.exceeds_small_range(), is_large, "{reader}");
+        }
+    }
+
+    #[test]
+    fn a_total_that_outlives_its_function_keeps_growing() {
+        let overflows = |script| dividend_overflows(&Flow::of_script(script, "%"), "total", "size");
+        assert!(overflows(
+            "let total = 0; function add() { total += 40000; total % size; }"
+        ));
+        assert!(!overflows(
+            "function add() { let total = 0; total += 40000; total % size; }"
+        ));
+    }
+
+    #[test]
+    fn a_hash_that_is_never_cut_back_has_no_bound() {
+        let is_large = |script| of(&Flow::of_script(script, "h"), "h").exceeds_small_range();
+        assert!(is_large("let h = 5381; h = h * 33 + c;"));
+        assert!(!is_large("let h = 5381; h = h * 33 + c; h &= 255;"));
+        assert!(!is_large("let h = 0; h = h * 10 + digit;"));
+    }
+
+    #[test]
     fn masks_and_differences_are_small() {
-        let flow = Flow::of_script("const start = Date.now(); let time = start + i;");
+        let flow = Flow::of_script("const start = Date.now(); let time = start + i;", "let");
         assert!(of(&flow, "time - (time & 15)").exceeds_small_range());
         for code in [
             "time - start",

@@ -13,16 +13,24 @@ mod context;
 mod costs;
 mod creation;
 mod deopts;
+mod dependencies;
 mod dictionaries;
 mod flow;
 mod garbage;
 mod growth;
+mod history;
 mod holders;
+mod keys;
 mod layout;
 mod leak;
+mod loops;
 mod magnitude;
 mod mixed_arrays;
+mod outline;
 mod overflow;
+mod owners;
+mod rebuilding;
+mod snippet;
 mod startup;
 mod syntax;
 mod turnover;
@@ -89,11 +97,16 @@ pub(crate) fn find(profile: &Profile) -> Option<Vec<Finding>> {
     unoptimized::find(&context, &mut drafts);
     overflow::find(&context, &mut drafts);
     mixed_arrays::find(&context, &mut drafts);
+    rebuilding::find(&context, &mut drafts);
+    drafts.extend(keys::built(&context));
     leak::find(&context, &mut drafts);
     startup::find(&context, &mut drafts);
     // Last, because garbage that another finding explains is part of that one's cost.
     garbage::find(&context, &mut drafts);
 
+    for draft in &mut drafts {
+        draft.cause = context.in_named_function(draft.cause);
+    }
     let mut drafts = merge(drafts);
     drafts.retain(|draft| matters(&context, draft));
     let rank = |draft: &Draft| match profile.is_own(draft.cause.function) {

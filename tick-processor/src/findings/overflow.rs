@@ -1,17 +1,15 @@
 //! Integers that outgrow the small range, and so are calculated with as doubles.
 
-use std::cell::LazyCell;
-
 use super::context::Context;
 use super::costs::{self, Doing, Spot};
 use super::flow::Flow;
-use super::{Draft, heaviest, magnitude};
-use crate::builtins::Work;
+use super::{Draft, heaviest, keys, magnitude};
 use crate::profile::*;
 
 /// A remainder is dear among integer operators too, so it must stand out.
 const LEAST_REMAINDER_SHARE: f64 = 0.2;
-const LEAST_KEY_SHARE: f64 = 0.03;
+/// No other operator is dear, so one that takes this much is doing more than calculating.
+const LEAST_OPERATOR_SHARE: f64 = 0.35;
 
 pub(super) const FIX: &str = "Keep the value within 31 bits: reduce it sooner, subtract a base, or use `Math.imul` and `| 0` where wrapping is meant. Keep numbers that must be large in a `Float64Array`.";
 
@@ -19,7 +17,8 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     for (function, spots) in context.costs.by_function() {
         if context.is_at_least(costs::weight(spots), LEAST_REMAINDER_SHARE) {
             drafts.extend(slow_remainder(context, function, spots));
-            drafts.extend(boxed_keys(context, function, spots));
+            drafts.extend(unsigned_state(context, spots));
+            drafts.extend(keys::boxed(context, spots));
         }
     }
 }
@@ -57,7 +56,7 @@ fn slow_remainder(context: &Context, function: FunctionId, spots: &[Spot]) -> Op
     }
     let (code, flow) = (
         context.code(payer).at_remainder()?,
-        Flow::new(context, function),
+        Flow::new(context, payer),
     );
     let (dividend, divisor) = code.operands();
     let mut earlier = context.deopts_in(function).iter().copied();
@@ -99,41 +98,24 @@ fn overflow_in_caller<'a>(context: &Context<'a>, function: FunctionId) -> Option
         .find_map(|caller| overflow_in(context, profile.leaf(caller).function))
 }
 
-/// A `Map` or `Set` hashes a small integer in line, but calls the runtime for any other number.
-fn boxed_keys(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
-    // It reads every script, and few functions have a lookup that needs it.
-    let flow = LazyCell::new(|| Flow::new(context, function));
-    let is_lookup = |spot: &Spot| {
-        let code = context.code(spot.site);
-        let mut methods = ["get(", "set(", "has(", "add("].iter();
-        methods.any(|method| code.after().starts_with(method))
+/// An unsigned result is a small integer half of the time. Where it is kept, the code has to choose
+/// between two forms each time, and the processor cannot foresee which.
+fn unsigned_state(context: &Context, spots: &[Spot]) -> Option<Draft> {
+    let is_unsigned = |spot: &&Spot| {
+        spot.doing == Doing::Itself && context.code(spot.site).after().starts_with(">>> 0;")
     };
-    // Without the runtime's symbols, it takes the source to say why a lookup went there.
-    let has_large_key = |spot: &Spot| {
-        magnitude::of(&flow, context.code(spot.site).argument()).exceeds_small_range()
-    };
-    let hashing = spots.iter().filter(|spot| match spot.doing {
-        // A table that is copied hashes its keys too, whatever they are.
-        Doing::Helper(Work::NumberKey) => !context.code(spot.site).after().starts_with("new "),
-        Doing::Helper(Work::Unnamed) => is_lookup(spot) && has_large_key(spot),
-        _ => false,
-    });
-    let (site, _) = heaviest(costs::payers(hashing))
-        .filter(|&(_, cost)| context.is_at_least(cost, LEAST_KEY_SHARE))?;
+    let (site, cost) = heaviest(costs::payers(spots.iter().filter(is_unsigned)))
+        .filter(|&(_, cost)| context.is_at_least(cost, LEAST_OPERATOR_SHARE))?;
     let summary = format!(
-        "{} looks up a `Map` or `Set` by numbers outside the small integer range, each of which is boxed and hashed the slow way.",
+        "{} keeps unsigned 32-bit integers, half of which are too large for the small range.",
         context.name(site)
     );
-    let fix = "Use keys that are whole numbers within 31 bits, such as an offset from a base.";
+    let fix = "Keep the value signed with `| 0`, and apply `>>> 0` only where it is used.";
     let mut draft = Draft::new(FindingKind::SmiOverflow, site, summary, fix);
     draft.evidence.push(
-        "The lookup calls the runtime's hash function, which small integers never need.".to_owned(),
+        "A shift takes one cycle, so the time on `>>> 0` goes into storing its result.".to_owned(),
     );
-    draft.payers = costs::payers(
-        spots
-            .iter()
-            .filter(|spot| spot.site == site && spot.doing != Doing::Itself),
-    );
+    draft.payers.push((site, cost));
     draft.estimated = true;
     Some(draft)
 }

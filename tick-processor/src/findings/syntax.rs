@@ -7,7 +7,7 @@ use super::brackets;
 use crate::source::{is_identifier_part, leading_identifier};
 
 /// How far a snippet reaches on each side, in bytes. A minified line is a whole program.
-const REACH: usize = 100;
+pub(super) const REACH: usize = 100;
 /// How much of a function is read, in bytes.
 const LONGEST_BODY: usize = 1 << 15;
 
@@ -15,126 +15,6 @@ const LONGEST_BODY: usize = 1 << 15;
 const STATEMENTS: [&str; 7] = ["if", "for", "await", "while", "switch", "catch", "with"];
 /// After these, a slash starts a regular expression.
 const BEFORE_A_VALUE: [char; 8] = ['(', ',', '=', ':', '[', '!', '&', '|'];
-
-/// The code on a line, in two at a site, without the contents of strings and comments.
-#[derive(Default)]
-pub(super) struct Snippet {
-    text: String,
-    at: usize,
-}
-
-impl Snippet {
-    pub(super) fn new(before: &str, after: &str) -> Self {
-        let before = &before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..];
-        let after = &after[..after.floor_char_boundary(REACH)];
-        Self {
-            text: blank(&[before, after].concat()),
-            at: before.len(),
-        }
-    }
-
-    pub(super) fn text(&self) -> &str {
-        &self.text
-    }
-
-    pub(super) fn before(&self) -> &str {
-        &self.text[..self.at]
-    }
-
-    pub(super) fn after(&self) -> &str {
-        &self.text[self.at..]
-    }
-
-    /// The statement that holds the site, as far as this line shows it.
-    pub(super) fn statement(&self) -> &str {
-        let start = self.text[..self.at].rfind(';').map_or(0, |at| at + 1);
-        let end = self
-            .after()
-            .find(';')
-            .map_or(self.text.len(), |at| self.at + at);
-        &self.text[start..end]
-    }
-
-    /// The same code at the `%` that stands at the site. A source map has no entry for an operator,
-    /// and gives the operand before it.
-    pub(super) fn at_remainder(mut self) -> Option<Self> {
-        let is_operand = |c: char| is_identifier_part(c) || " )]".contains(c);
-        match self.before().trim_end().strip_suffix("%=") {
-            Some(target) => self.at = target.len(),
-            None => self.at += self.after().find(|c| !is_operand(c))?,
-        }
-        self.after().starts_with('%').then_some(self)
-    }
-
-    /// The two sides of the multiplicative operator at the site.
-    pub(super) fn operands(&self) -> (&str, &str) {
-        let is_operand = |c: char| is_identifier_part(c) || ". ".contains(c);
-        let left = brackets::suffix(self.before(), |c| is_operand(c) || ")]*".contains(c));
-        let after = self.after().trim_start_matches(['*', '/', '%', '=']);
-        (
-            left.trim_start().trim_start_matches("return "),
-            brackets::prefix(after, |c| is_operand(c) || "([".contains(c)),
-        )
-    }
-
-    /// What the assignment at the site stores.
-    pub(super) fn stored(&self) -> &str {
-        let statement = self.after().split(';').next().unwrap_or_default();
-        match statement.split_once('=') {
-            // The operator of `+=` is part of the calculation.
-            Some((target, _)) if target.ends_with(['+', '-', '*', '/']) => {
-                &statement[target.len() - 1..]
-            }
-            Some((_, value)) => value,
-            None => statement,
-        }
-    }
-
-    /// The first argument of the method that is called at the site.
-    pub(super) fn argument(&self) -> &str {
-        let list = self.after().split_once('(').unwrap_or_default().1;
-        first_expression(list)
-    }
-
-    /// Whether the site is the name of a method being called.
-    pub(super) fn is_call(&self) -> bool {
-        let after = self.after().trim_start_matches('.');
-        let name = leading_identifier(after);
-        !name.is_empty() && after[name.len()..].trim_start().starts_with('(')
-    }
-
-    /// What the site assigns to, such as `this.x` or `rows[i]`. Engines place an assignment at
-    /// its `=` or at its target.
-    pub(super) fn assigned(&self) -> Option<&str> {
-        let is_path = |c: char| is_identifier_part(c) || c == '.';
-        // Some place it at the index.
-        let index = match self.before().ends_with('[') {
-            true => brackets::prefix(self.after(), |c| c != ']').len() + 1,
-            false => 0,
-        };
-        let after = self.after().get(index..)?;
-        let operator =
-            self.at + index + brackets::prefix(after, |c| is_path(c) || "[ ".contains(c)).len();
-        let rest =
-            self.text[operator..].trim_start_matches(['+', '-', '*', '/', '%', '|', '&', '?']);
-        if !rest.starts_with('=') || rest[1..].starts_with(['=', '>']) {
-            return None;
-        }
-        let before = self.text[..operator].trim_end();
-        Some(brackets::suffix(before, |c| is_path(c) || c == ']'))
-            .filter(|target| target.contains(['.', '[']))
-    }
-
-    /// The name of what the site indexes, such as `counts` for `this.counts[word]`.
-    pub(super) fn indexed(&self) -> Option<&str> {
-        let path = match self.assigned() {
-            _ if self.after().starts_with('[') => self.before(),
-            Some(target) => target.rsplit_once('[')?.0,
-            None => self.before().rsplit_once('[')?.0,
-        };
-        last_path(path).rsplit('.').next()
-    }
-}
 
 /// Replaces comments and the insides of strings and regular expressions with as many bytes of space.
 pub(super) fn blank(text: &str) -> String {
@@ -182,7 +62,7 @@ pub(super) fn function_body(text: &str) -> String {
         let rest = code[head.len()..].trim_start_matches('>').trim_start();
         let body = match rest.strip_prefix('{') {
             Some(block) => &rest[..1 + brackets::prefix(block, |c| c != '}').len()],
-            None => brackets::prefix(rest, |c| !";,\n)]}".contains(c)),
+            None => first_expression(rest),
         };
         let head = code[..code.len() - rest.len()]
             .chars()
@@ -221,7 +101,7 @@ pub(super) fn without_functions(code: &str) -> String {
 }
 
 /// Whether a brace after `head` starts the body of a function.
-fn starts_function(head: &str) -> bool {
+pub(super) fn starts_function(head: &str) -> bool {
     let head = head[head.ceil_char_boundary(head.len().saturating_sub(4 * REACH))..].trim_end();
     let line = head.rsplit(['\n', '{', ';']).next().unwrap_or(head);
     let has_result_type = line.contains("): ");
@@ -267,6 +147,12 @@ pub(super) fn has_construct(code: &str, word: &str) -> bool {
 pub(super) fn declares(code: &str, name: &str) -> bool {
     occurrences(code, name).any(|at| {
         let before = &code[code.ceil_char_boundary(at.saturating_sub(4 * REACH))..at];
+        // A pattern declares the names in it.
+        let pattern = brackets::suffix(before, |c| !";([{".contains(c));
+        let outside = before[..before.len() - pattern.len()].strip_suffix(['[', '{']);
+        if outside.is_some_and(|text| ["const", "let", "var"].contains(&last_path(text))) {
+            return true;
+        }
         let statement = brackets::suffix(before, |c| !";\n({".contains(c)).trim();
         let keyword = leading_identifier(statement);
         matches!(keyword, "const" | "let" | "var")
@@ -274,9 +160,56 @@ pub(super) fn declares(code: &str, name: &str) -> bool {
     })
 }
 
-/// The expression that `text` begins with.
+/// The expression that `text` begins with. It goes on over a line's end beside an operator.
 pub(super) fn first_expression(text: &str) -> &str {
-    brackets::prefix(text, |c| !",;\n)]}".contains(c))
+    const JOINS: [char; 10] = ['.', '?', ':', '+', '-', '*', '/', '%', '|', '&'];
+    let ends = |&(at, character): &(usize, char)| match character {
+        '\n' => {
+            let (before, after) = (text[..at].trim_end(), text[at..].trim_start());
+            let is_open = before.is_empty() || before.ends_with(JOINS) || before.ends_with("=>");
+            !is_open && !after.starts_with(JOINS)
+        }
+        _ => ",;)]}".contains(character),
+    };
+    &text[..brackets::forward(text)
+        .find(ends)
+        .map_or(text.len(), |end| end.0)]
+}
+
+/// The parts of a list of arguments, parameters or elements.
+pub(super) fn items(list: &str) -> impl Iterator<Item = &str> {
+    let commas = brackets::forward(list).filter(|found| found.1 == ',');
+    let ends = commas.map(|found| found.0).chain([list.len()]);
+    ends.scan(0, |start, end| {
+        Some(list[std::mem::replace(start, end + 1)..end].trim())
+    })
+}
+
+/// The call that is still open at the end of `text`: what it calls, and its arguments so far.
+pub(super) fn enclosing_call(text: &str) -> Option<(&str, &str)> {
+    let arguments = brackets::suffix(text, |c| !"([{;".contains(c));
+    let head = text[..text.len() - arguments.len()]
+        .strip_suffix('(')?
+        .trim_end();
+    Some((last_operand(head), arguments))
+}
+
+/// If the code is one call: what it calls, and its arguments.
+pub(super) fn as_call(code: &str) -> Option<(&str, &str)> {
+    let inside = code.strip_suffix(')')?;
+    let arguments = brackets::suffix(inside, |c| c != '(');
+    let callee = inside[..inside.len() - arguments.len()].strip_suffix('(')?;
+    Some((callee, arguments))
+}
+
+/// The chain of names, calls and indexes that `text` ends with, such as `rows[i].slice(1).map`.
+pub(super) fn last_operand(text: &str) -> &str {
+    let ends = |&(at, character): &(usize, char)| match character.is_whitespace() {
+        true => !text[at..].trim_start().starts_with('.'),
+        false => !is_identifier_part(character) && !".)]".contains(character),
+    };
+    let end = brackets::backward(text).find(ends);
+    &text[end.map_or(0, |(at, character)| at + character.len_utf8())..]
 }
 
 /// The name, with any dots in it, that `text` ends with.
@@ -334,22 +267,6 @@ pub(super) fn number(word: &str) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn at_bar(line: &str) -> Snippet {
-        let (before, after) = line.split_once('¦').unwrap();
-        Snippet::new(before, after)
-    }
-
-    #[test]
-    fn tells_assignments_from_literals() {
-        assert_eq!(at_bar("if (a) this.x ¦= 1;").assigned(), Some("this.x"));
-        assert_eq!(at_bar("row.¦größe = 1;").assigned(), Some("row.größe"));
-        assert_eq!(at_bar("t[n * 50] ¦+= 1").assigned(), Some("t[n * 50]"));
-        assert_eq!(at_bar("rows[¦i] = { x: 1 }").assigned(), Some("rows[i]"));
-        assert_eq!(at_bar("return ¦{ x: a.b == 1 }").assigned(), None);
-        assert_eq!(at_bar("const row ¦= { x: 1 }").assigned(), None);
-        assert_eq!(at_bar("a.b ¦=== 1").assigned(), None);
-    }
 
     #[test]
     fn functions_are_no_part_of_the_code_around_them() {

@@ -14,6 +14,8 @@ const LARGEST_OPTIMIZED_BYTECODE: u32 = 60 * 1024;
 /// With no reason on record, a function must have run this long for its tier not to be chance.
 const LONGEST_WARM_UP: f64 = 300e6;
 const MANY_GENERATED_SCRIPTS: usize = 1000;
+const SEVERAL_GENERATED_SCRIPTS: usize = 200;
+const LEAST_COLD_SHARE: f64 = 0.25;
 const COMPILERS: [&str; 7] = [
     "eval",
     "Function",
@@ -32,7 +34,7 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
         }
         if context.is_at_least(costs::weight(spots), LEAST_SHARE) {
             let found = [
-                refused(context, function, spots),
+                refused(context, function, spots).filter(|_| !keeps_deoptimizing(drafts, function)),
                 compiled_anew(context, spots),
             ];
             drafts.extend(
@@ -43,6 +45,17 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
             );
         }
     }
+    drafts.extend(always_cold(context));
+}
+
+/// An engine gives up on such a function in the end, which is no second fault.
+fn keeps_deoptimizing(drafts: &[Draft], function: FunctionId) -> bool {
+    let loops = drafts
+        .iter()
+        .filter(|draft| draft.kind == FindingKind::DeoptLoop);
+    loops
+        .flat_map(|draft| &draft.payers)
+        .any(|payer| payer.0.function == function)
 }
 
 fn refused(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
@@ -138,7 +151,10 @@ fn dynamic_scope(context: &Context, function: FunctionId, spots: &[Spot]) -> Opt
     });
     let lookups = spots.iter().filter(|spot| match spot.doing {
         Doing::Helper(Work::DynamicScope) => true,
-        Doing::Helper(Work::Unnamed) => matches!(found, Some((_, "with"))),
+        Doing::Helper(Work::Unnamed) => found.is_some_and(|(site, word)| {
+            // The line of an `eval` has the compiler's work.
+            word == "with" || site.line != spot.site.line
+        }),
         _ => false,
     });
     let (payer, _) = heaviest(costs::payers(lookups.clone()))?;
@@ -186,6 +202,8 @@ fn compiled_anew(context: &Context, spots: &[Spot]) -> Option<Draft> {
         match spot.doing {
             Doing::Itself => false,
             Doing::Compiling => calls_compiler(code.statement()),
+            // V8 places a direct `eval` at its argument.
+            _ if code.before().ends_with("eval(") => true,
             _ => COMPILERS.contains(&leading_identifier(code.after().trim_start_matches("new "))),
         }
     };
@@ -193,26 +211,58 @@ fn compiled_anew(context: &Context, spots: &[Spot]) -> Option<Draft> {
     let (site, _) = heaviest(payers.iter().copied())?;
     let cost = payers.iter().map(|payer| payer.1).sum();
     // One large function can take as long to compile as many small ones.
-    let generated = context
-        .profile
-        .scripts
-        .values()
-        .filter(|script| script.is_generated());
-    if generated.count() < MANY_GENERATED_SCRIPTS
+    if generated_scripts(context) < MANY_GENERATED_SCRIPTS
         && !context.is_at_least(cost, 0.5)
         && context.profile.nanos(cost)? < LONGEST_WARM_UP / 2.0
     {
         return None;
     }
-    let summary = format!(
-        "{} keeps compiling new code, which never runs long enough to be optimised.",
-        context.name(site)
-    );
-    let fix = "Compile each function once and keep it, with what varies as its parameters.";
-    let mut draft = Draft::new(FindingKind::NeverOptimized, site, summary, fix);
+    let mut draft = keeps_compiling(context, site);
     draft
         .evidence
         .push("The samples are inside the call that compiles.".to_owned());
     draft.payers = payers;
     Some(draft)
+}
+
+fn generated_scripts(context: &Context) -> usize {
+    let scripts = context.profile.scripts.values();
+    scripts.filter(|script| script.is_generated()).count()
+}
+
+fn keeps_compiling(context: &Context, site: Site) -> Draft {
+    let summary = format!(
+        "{} keeps compiling new code, which never runs long enough to be optimised.",
+        context.name(site)
+    );
+    let fix = "Compile each function once and keep it, with what varies as its parameters.";
+    Draft::new(FindingKind::NeverOptimized, site, summary, fix)
+}
+
+/// Each new function starts in the interpreter and climbs the tiers again, at its caller's expense.
+fn always_cold(context: &Context) -> Option<Draft> {
+    let scripts = generated_scripts(context);
+    if scripts < SEVERAL_GENERATED_SCRIPTS {
+        return None;
+    }
+    let site = context.hottest_line(|_, code| calls_compiler(code))?;
+    let warming = context.costs.spots.iter().filter(|spot| {
+        let script = context.profile.script_of(spot.site.function);
+        let is_warming = match spot.doing {
+            _ if script.is_some_and(Script::is_generated) => !spot.is_optimized(),
+            Doing::Compiling | Doing::Helper(Work::Tiering | Work::Unoptimized) => true,
+            Doing::Helper(Work::Other | Work::Unnamed) => context.code(spot.site).is_call(),
+            _ => false,
+        };
+        is_warming
+            && context.profile.is_own(spot.site.function)
+            && spot.site.function != site.function
+    });
+    let mut draft = keeps_compiling(context, site);
+    draft.evidence.push(format!("It made {scripts} scripts. The cost is the time in compiling them and in calling them cold."));
+    draft.payers = costs::payers(warming);
+    draft.estimated = true;
+    context
+        .is_at_least(draft.cost(), LEAST_COLD_SHARE)
+        .then_some(draft)
 }

@@ -7,15 +7,15 @@ use tickscope_events::*;
 use crate::findings::found;
 use crate::story::Story;
 
-const FIRST: u64 = 0x1001;
-const SECOND: u64 = 0x2001;
-const THIRD: u64 = 0x3001;
-const HELPER: u64 = 0x8001;
+pub(crate) const FIRST: u64 = 0x1001;
+pub(crate) const SECOND: u64 = 0x2001;
+pub(crate) const THIRD: u64 = 0x3001;
+pub(crate) const HELPER: u64 = 0x8001;
 /// From one place in a function's code to the next.
-const NEXT_PLACE: u64 = 16;
+pub(crate) const NEXT_PLACE: u64 = 16;
 const MEGABYTE: u64 = 1_000_000;
 
-fn collect(story: &mut Story, kind: CollectionKind, before: u64, after: u64) {
+pub(crate) fn collect(story: &mut Story, kind: CollectionKind, before: u64, after: u64) {
     story.tell(Event::Collection(Collection {
         kind,
         duration: Duration::ZERO,
@@ -24,7 +24,7 @@ fn collect(story: &mut Story, kind: CollectionKind, before: u64, after: u64) {
     }));
 }
 
-fn cache(story: &mut Story, address: u64, kind: IcKind, key: &str, to: IcState) {
+pub(crate) fn cache(story: &mut Story, address: u64, kind: IcKind, key: &str, to: IcState) {
     story.tell(Event::IcChanged(IcChanged {
         site: Site {
             address: Address(address),
@@ -86,9 +86,10 @@ fn a_collection_leaks_if_partly_emptied_but_not_if_bounded_or_used() {
 }
 
 #[test]
-fn an_awaited_timer_and_a_part_of_a_local_table_keep_nothing() {
+fn a_short_timer_and_a_part_of_a_local_table_keep_nothing() {
     for keep in [
         "await new Promise((resolve) => setTimeout(resolve, 1));",
+        "setTimeout(keep, 0);",
         "const all = new Map(); const some = all.get(id); some.add({ id });",
     ] {
         assert!(growing([keep, "", "done;"]).is_empty(), "{keep}");
@@ -113,11 +114,11 @@ fn churning(statement: &str, place: &str, making: usize) -> Vec<String> {
 #[test]
 fn churn_must_outweigh_the_work_on_what_is_made() {
     let copy = |making| churning("state = {\n...state,\n};", "...", making);
-    assert_eq!(copy(8), ["allocation-churn main.js:2 220"]);
+    assert_eq!(copy(8), ["allocation-churn main.js:2 217"]);
     assert!(copy(4).is_empty());
     let row = |making| churning("const row = new Array(n);", "new", making);
     assert!(row(8).is_empty());
-    assert_eq!(row(14), ["allocation-churn main.js:2 340"]);
+    assert_eq!(row(14), ["allocation-churn main.js:2 337"]);
 }
 
 #[test]
@@ -242,4 +243,61 @@ fn the_middle_tier_is_a_cost_only_of_endless_deopts() {
     };
     assert_eq!(run(200), ["deopt-loop main.js:2 100"]);
     assert!(run(8).is_empty());
+}
+
+#[test]
+fn a_chain_may_be_linked_on_one_line_and_kept_on_the_next() {
+    for link in [
+        "const next = { previous: last, id };",
+        "next.previous = last;",
+    ] {
+        let keep = format!("{link}\n  last = next;");
+        assert_eq!(
+            growing([&keep, "", "done;"]),
+            ["leak main.js:3 0"],
+            "{link}"
+        );
+    }
+}
+
+#[test]
+fn a_holder_without_samples_is_believed_only_if_it_has_few_rivals() {
+    let run = |holders: usize| {
+        let adding: String = (0..holders)
+            .map(|n| format!("  list{n}.push(id);\n"))
+            .collect();
+        let mut story = Story::new(&format!(
+            "function keep(id) {{\n{adding}}}\nfunction work() {{\n  spin;\n}}"
+        ));
+        story.optimized(FIRST - 1, "keep", &["push"]);
+        story.optimized(SECOND - 1, "work", &["spin"]);
+        for step in 0..20 {
+            story.ticks(10, &[SECOND]);
+            story.ticks_in(VmState::Gc, 1, &[]);
+            collect(&mut story, CollectionKind::Minor, 5 * step, 5 * step);
+        }
+        found(&story.end())
+    };
+    assert_eq!(run(1), ["leak main.js:2 19"]);
+    assert!(run(6).is_empty());
+}
+
+#[test]
+fn a_small_growth_is_a_leak_if_buffers_stand_behind_it() {
+    let run = |value: &str| {
+        let mut story = Story::new(&format!(
+            "function keep(id) {{\n  all.push({value});\n}}\nfunction work() {{\n  spin;\n}}"
+        ));
+        story.optimized(FIRST - 1, "keep", &["new"]);
+        story.optimized(SECOND - 1, "work", &["spin"]);
+        for step in 0..8 {
+            story.ticks(20, &[SECOND]);
+            story.ticks(5, &[FIRST]);
+            collect(&mut story, CollectionKind::Major, step, step);
+        }
+        story.ticks(1, &[FIRST]);
+        found(&story.end())
+    };
+    assert_eq!(run("new Float64Array(512)"), ["leak main.js:2 0"]);
+    assert!(run("new Session(id)").is_empty());
 }

@@ -3,6 +3,7 @@
 mod causes;
 mod findings;
 mod formats;
+mod hidden_costs;
 mod resolve;
 mod source_map;
 mod story;

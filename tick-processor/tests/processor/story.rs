@@ -64,7 +64,17 @@ impl Story {
 
     /// Declares the function whose parameters follow its name in the script.
     pub(crate) fn function(&mut self, name: &str) -> FunctionId {
-        let before = &self.source[..self.offset(&format!("{name}(")) as usize + name.len()];
+        let start = self.offset(&format!("{name}(")) as usize + name.len();
+        self.declare(name, start)
+    }
+
+    /// Declares the function without a name that starts at some text.
+    pub(crate) fn callback(&mut self, start: &str) -> FunctionId {
+        self.declare("", self.offset(start) as usize)
+    }
+
+    fn declare(&mut self, name: &str, start: usize) -> FunctionId {
+        let before = &self.source[..start];
         let at = LineColumn {
             line: before.split('\n').count() as u32,
             column: before.rsplit('\n').next().unwrap().len() as u32 + 1,

@@ -1,0 +1,208 @@
+//! Where the functions of a script are, and which of them a name belongs to.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::brackets;
+use super::syntax::{self, first_expression};
+use crate::source::{is_identifier_part, leading_identifier};
+
+/// The text of one function. All parts are slices of its script.
+#[derive(Clone, Copy)]
+pub(super) struct Definition<'c> {
+    /// The name that calls it, which for a constructor is its class's. A callback has none.
+    pub(super) name: &'c str,
+    /// The script up to the function's first word.
+    pub(super) before: &'c str,
+    pub(super) parameters: &'c str,
+    /// A block with its braces, or an arrow function's expression.
+    pub(super) body: &'c str,
+}
+
+impl<'c> Definition<'c> {
+    /// The position and the text of the parameter that binds `name`.
+    pub(super) fn parameter(&self, name: &str) -> Option<(usize, &'c str)> {
+        syntax::items(self.parameters)
+            .enumerate()
+            .find(|(_, text)| {
+                let pattern = brackets::prefix(text, |c| c != '=' && c != ':');
+                syntax::has_word(pattern, name)
+            })
+    }
+
+    /// The expressions that it returns or yields.
+    pub(super) fn results(&self) -> Vec<&'c str> {
+        let body = self.body;
+        if !body.starts_with('{') {
+            return vec![body];
+        }
+        let own = syntax::without_functions(body);
+        let starts = ["return", "yield"]
+            .into_iter()
+            .flat_map(|word| syntax::occurrences(&own, word).map(|at| at + word.len()));
+        starts.map(|at| first_expression(&body[at..])).collect()
+    }
+
+    /// If it is an argument: what is called, such as `rows.map`, and the arguments before it.
+    pub(super) fn passed_to(&self) -> Option<(&'c str, &'c str)> {
+        syntax::enclosing_call(self.before)
+    }
+}
+
+/// A script without strings and comments.
+pub(super) struct Outline<'c> {
+    pub(super) code: &'c str,
+    definitions: OnceCell<Vec<Definition<'c>>>,
+}
+
+impl<'c> Outline<'c> {
+    pub(super) fn new(code: &'c str) -> Self {
+        Self {
+            code,
+            definitions: OnceCell::new(),
+        }
+    }
+
+    /// In order, so that each comes after those that hold it.
+    pub(super) fn definitions(&self) -> &[Definition<'c>] {
+        self.definitions.get_or_init(|| {
+            let starts = self.code.match_indices(['{', '>']);
+            let mut all: Vec<_> = starts
+                .filter_map(|(at, _)| definition(self.code, at))
+                .collect();
+            all.sort_by_key(|definition| definition.before.len());
+            all
+        })
+    }
+
+    /// Where some text starts, if it is a slice of this script.
+    pub(super) fn offset(&self, text: &str) -> Option<usize> {
+        let offset = text
+            .as_ptr()
+            .addr()
+            .checked_sub(self.code.as_ptr().addr())?;
+        (offset < self.code.len()).then_some(offset)
+    }
+
+    fn span(&self, definition: &Definition) -> Range<usize> {
+        let body = self.offset(definition.body).unwrap_or(self.code.len());
+        definition.before.len()..body + definition.body.len()
+    }
+
+    /// The functions that hold an offset, innermost first.
+    pub(super) fn around(&self, at: usize) -> impl Iterator<Item = &Definition<'c>> {
+        let definitions = self.definitions().iter().rev();
+        definitions.filter(move |definition| self.span(definition).contains(&at))
+    }
+
+    /// The function whose variable `name` is at an offset. `None` for one of the whole script.
+    pub(super) fn owner(&self, name: &str, at: usize) -> Option<&Definition<'c>> {
+        self.around(at).find(|definition| {
+            definition.parameter(name).is_some()
+                || (syntax::declares(definition.body, name)
+                    && syntax::declares(&syntax::without_functions(definition.body), name))
+        })
+    }
+}
+
+/// The function whose body follows the brace or the arrow at an offset.
+fn definition(code: &str, at: usize) -> Option<Definition<'_>> {
+    let (head, rest) = code.split_at(at);
+    let (head, rest, is_arrow) = match rest.strip_prefix('>') {
+        Some(rest) => (head.strip_suffix('=')?.trim_end(), rest.trim_start(), true),
+        None if syntax::starts_function(head) || is_constructor(head) => {
+            (head.trim_end(), rest, false)
+        }
+        None => return None,
+    };
+    if head.ends_with("=>") {
+        return None;
+    }
+    let body = match rest.strip_prefix('{') {
+        Some(block) => rest.get(..brackets::prefix(block, |c| c != '}').len() + 2)?,
+        None => first_expression(rest),
+    };
+    let (before, parameters) = match without_result_type(head).strip_suffix(')') {
+        Some(inside) => {
+            let parameters = brackets::suffix(inside, |c| c != '(');
+            (
+                inside[..inside.len() - parameters.len()].strip_suffix('(')?,
+                parameters,
+            )
+        }
+        None => head.split_at(head.trim_end_matches(is_identifier_part).len()),
+    };
+    let own_name = match is_arrow {
+        true => "",
+        false => last_word(before),
+    };
+    let mut before = before.trim_end();
+    for word in [own_name, "*", "function", "async"] {
+        before = before.strip_suffix(word).unwrap_or(before).trim_end();
+    }
+    let name = match own_name {
+        "constructor" => leading_identifier(before.rsplit_once("class ")?.1),
+        "" | "function" => before.strip_suffix(['=', ':']).map_or("", last_word),
+        name => name,
+    };
+    Some(Definition {
+        name,
+        before,
+        parameters,
+        body,
+    })
+}
+
+fn is_constructor(head: &str) -> bool {
+    let call = head.trim_end().strip_suffix(')');
+    call.and_then(syntax::enclosing_call)
+        .is_some_and(|(callee, _)| callee == "constructor")
+}
+
+fn without_result_type(head: &str) -> &str {
+    let tail = brackets::suffix(head, |c| is_identifier_part(c) || " []<>|.".contains(c));
+    let rest = head[..head.len() - tail.len()].strip_suffix(':');
+    rest.filter(|rest| rest.ends_with(')')).unwrap_or(head)
+}
+
+fn last_word(text: &str) -> &str {
+    let text = text.trim_end();
+    &text[text.trim_end_matches(is_identifier_part).len()..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SCRIPT: &str = "
+        class Grid { constructor(size) { if (size) { run(); } } async *cells({ row }): Cell[] { yield row; } }
+        const scale = async (rows, by = 2) => rows
+          .map(row => row * by);
+        exports.sum = function (rows) { let size = 0; rows.forEach(function () { return size; }); return 1; };";
+
+    #[test]
+    fn names_functions_of_every_form() {
+        let outline = Outline::new(SCRIPT);
+        let names: Vec<_> = outline
+            .definitions()
+            .iter()
+            .map(|found| found.name)
+            .collect();
+        assert_eq!(names, ["Grid", "cells", "scale", "", "sum", ""]);
+        assert_eq!(
+            outline.definitions()[3].passed_to().unwrap().0,
+            "rows\n          .map"
+        );
+        assert_eq!(outline.definitions()[4].results(), [" 1"]);
+    }
+
+    #[test]
+    fn a_name_belongs_to_the_nearest_function_that_binds_it() {
+        let outline = Outline::new(SCRIPT);
+        let owner = |name, place| Some(outline.owner(name, SCRIPT.find(place)?)?.name);
+        assert_eq!(owner("by", "by);"), Some("scale"));
+        assert_eq!(owner("row", "row; }"), Some("cells"));
+        assert_eq!(owner("size", "size; }"), Some("sum"));
+        assert_eq!(owner("run", "run()"), None);
+    }
+}
