@@ -19,7 +19,7 @@ const LONGEST_NAME: usize = 60;
 /// Bytes for each nanosecond of CPU time: 1 GB a second.
 const FLOOD_RATE: f64 = 1.0;
 /// How many of the user's functions are read.
-pub(super) const MOST_FUNCTIONS: usize = 500;
+const MOST_FUNCTIONS: usize = 500;
 /// A larger script is a bundle, in which one spelling is many variables.
 const LARGEST_SCRIPT: usize = 100_000;
 
@@ -233,18 +233,27 @@ impl<'a> Context<'a> {
         self.own_lines.get_or_init(|| self.read_own_lines())
     }
 
+    /// How many of the user's functions [`Self::own_lines`] leaves out.
+    pub(super) fn unread_functions(&self) -> usize {
+        let all = self.profile.functions.ids();
+        all.filter(|&id| self.is_editable(id))
+            .skip(MOST_FUNCTIONS)
+            .count()
+    }
+
+    fn is_editable(&self, function: FunctionId) -> bool {
+        let profile = self.profile;
+        profile.is_own(function)
+            // The function that sets a class's fields has no text of its own.
+            && !profile.functions[function].name.starts_with('<')
+            // Generated code may be vast, and has no line that the user could change.
+            && !profile.script_of(function).is_some_and(Script::is_generated)
+    }
+
     fn read_own_lines(&self) -> Vec<(Site, String)> {
         let profile = self.profile;
-        // The function that sets a class's fields has no text of its own.
-        let is_initializer = |id: FunctionId| profile.functions[id].name.starts_with('<');
-        // Generated code may be vast, and has no line that the user could change.
-        let is_generated = |id| profile.script_of(id).is_some_and(Script::is_generated);
-        let mut functions: Vec<_> = profile
-            .functions
-            .ids()
-            .filter(|&id| profile.is_own(id) && !is_initializer(id) && !is_generated(id))
-            .collect();
-        functions.truncate(MOST_FUNCTIONS);
+        let editable = profile.functions.ids().filter(|&id| self.is_editable(id));
+        let mut functions: Vec<_> = editable.take(MOST_FUNCTIONS).collect();
         functions.sort_by_key(|&id| (profile.functions[id].line, profile.functions[id].column));
         let mut lines = BTreeMap::new();
         for function in functions {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::context::{Context, MOST_FUNCTIONS};
+use super::context::Context;
 use super::{brackets, creation, syntax};
 use crate::profile::*;
 use crate::source::leading_identifier;
@@ -105,13 +105,8 @@ pub(super) fn find(context: &Context, allocators: &[FunctionId]) -> Option<Holde
         Some(((clues, samples as u64), holder))
     });
     let holders: Vec<_> = holders.take(MOST_HOLDERS).collect();
-    let own = context
-        .profile
-        .functions
-        .ids()
-        .filter(|&id| context.profile.is_own(id));
     // Any function that was not read might be one.
-    let rivals = holders.len().saturating_sub(1) + own.skip(MOST_FUNCTIONS).count();
+    let rivals = holders.len().saturating_sub(1) + context.unread_functions();
     let (_, best) = holders.into_iter().max_by_key(|holder| holder.0)?;
     Some(Holder { rivals, ..best })
 }
@@ -139,29 +134,31 @@ fn is_timer(name: &str) -> bool {
 
 /// Whether a variable holds something new that goes when its function ends, or is its result.
 fn is_temporary(context: &Context, site: Site, variable: &str) -> bool {
-    let makes_it = |code: &str| is_made(code, variable);
+    let makes_it = |code: &str| code.contains(variable) && is_made(code, variable);
     let is_result = |code: &str| code.contains(&format!("return {variable};"));
     let lines = context.own_lines();
     let declarer = lines.iter().rfind(|(line, code)| {
         let script = |site: &Site| context.profile.functions[site.function].script;
         script(line) == script(&site) && line.line <= site.line && makes_it(code)
     });
-    let has = |function, fits: &dyn Fn(&str) -> bool| {
-        context.body(function).iter().any(|line| fits(&line.1))
+    let has = |body: &[(Site, String)], fits: &dyn Fn(&str) -> bool| {
+        body.iter().any(|line| fits(&line.1))
     };
+    let body = context.body(site.function);
+    let assignment = format!("{variable} = ");
     // What is looked up in such a collection goes with it.
     let is_part_of_one = |code: &str| {
-        let value = code.split_once(&format!("{variable} = "));
+        let value = code.split_once(&assignment);
         value.is_some_and(|(_, value)| {
             let whole = leading_identifier(value);
             let is_lookup = [".get(", "["].map(|how| value[whole.len()..].starts_with(how));
-            is_lookup.contains(&true) && has(site.function, &|code| is_made(code, whole))
+            is_lookup.contains(&true) && has(&body, &|code| is_made(code, whole))
         })
     };
-    has(site.function, &makes_it)
-        || has(site.function, &is_part_of_one)
+    has(&body, &makes_it)
+        || has(&body, &is_part_of_one)
         || declarer.is_some_and(|(line, _)| {
-            !context.is_top_level(line.function) && has(line.function, &is_result)
+            !context.is_top_level(line.function) && has(&context.body(line.function), &is_result)
         })
 }
 
@@ -337,8 +334,13 @@ fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a st
                 && ((holder == new && wraps(value, name))
                     || (is_field && syntax::first_expression(value).trim() == name))
         };
-        (leading_identifier(new) == new && context.body(site.function).iter().any(links))
-            .then_some(target)
+        (leading_identifier(new) == new
+            && context
+                .own_lines()
+                .iter()
+                .filter(|line| line.0.function == site.function)
+                .any(links))
+        .then_some(target)
     };
     let by_appending = || {
         let (target, value) = code.split_once(" += ")?;

@@ -157,6 +157,10 @@ fn unsampled(context: &Context) -> Option<Draft> {
         .filter(|growth| (growth.is_confirmed || growth.survived) && makes_buffers(context));
     let is_on_heap = of_buffers.is_none();
     let growth = of_buffers.or_else(|| growth(1.0))?;
+    // Reading a large program for holders takes long, and none would be believed.
+    if context.unread_functions() >= MANY_RIVALS && !growth.is_confirmed {
+        return None;
+    }
     let mut suspects: BTreeMap<FunctionId, Weight> = BTreeMap::new();
     for line in allocators::lines(context) {
         *suspects.entry(line.site.function).or_default() += line.suspicion;

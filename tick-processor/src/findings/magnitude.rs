@@ -16,7 +16,7 @@ const ADDITIONS: f64 = 1e6;
 const LARGEST_RADIX: f64 = 16.0;
 const LONGEST_CHAIN: usize = 12;
 /// Bounds the work on code in which everything flows into everything.
-const MOST_STEPS: u32 = 1000;
+const MOST_STEPS: u32 = 300;
 const LONGEST_EXPRESSION: usize = 400;
 
 /// The binary operators, from those that bind least.
