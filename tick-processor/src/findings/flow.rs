@@ -315,3 +315,32 @@ impl<'c> Flow<'c> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::findings::magnitude;
+
+    const TOKENS: &str = "a|é|f|.| |\n|,|;|:|(|)|[|]|{|}|=>| = | += | * |%|?| of |\
+        const |function |return |constructor|class |.map(|.push(|): |7";
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(2000))]
+
+        #[test]
+        fn values_are_slices_of_the_script_however_broken_it_is(
+            tokens in prop::collection::vec(prop::sample::select(TOKENS.split('|').collect::<Vec<_>>()), 1..40),
+        ) {
+            let script = tokens.concat();
+            let flow = Flow::of_script(&script, "");
+            for word in syntax::words(&script) {
+                magnitude::of(&flow, word);
+                for value in flow.values(word).chain(flow.results(word)) {
+                    prop_assert!(value.is_empty() || flow.scripts[0].offset(value).is_some());
+                }
+            }
+        }
+    }
+}
