@@ -27,6 +27,17 @@ fn main() {
         .arg(format!("-Clink-arg={link_argument}"))
         .arg("-o")
         .arg(output);
+    // `addon/imports.rs` knows the GNU loader, and the relocations of two processors.
+    println!("cargo::rustc-check-cfg=cfg(gnu_elf)");
+    let target = variable("TARGET");
+    if target.ends_with("-linux-gnu")
+        && ["x86_64-", "aarch64-"]
+            .iter()
+            .any(|cpu| target.starts_with(cpu))
+    {
+        println!("cargo::rustc-cfg=gnu_elf");
+        rustc.arg("--cfg=gnu_elf");
+    }
     if let Ok(linker) = env::var("RUSTC_LINKER") {
         rustc.arg(format!("-Clinker={linker}"));
     }

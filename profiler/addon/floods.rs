@@ -26,6 +26,8 @@ pub(crate) fn watch(stem: String) {
             let flooding: Vec<_> = KINDS.iter().filter(|kind| is_flooding(kind.0)).collect();
             flooding.iter().for_each(|(_, off, _)| v8::set_flags(off));
             thread::sleep(PAUSE);
+            #[cfg(gnu_elf)]
+            crate::log::flush_waiting();
             if !flooding.is_empty() {
                 flooding.iter().for_each(|(_, _, on)| v8::set_flags(on));
                 thread::sleep(GLIMPSE);

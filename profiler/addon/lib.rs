@@ -1,6 +1,6 @@
 //! A Node add-on for what JavaScript cannot do while the event loop is busy: report each
-//! collection as it ends, and read the heap profiler. It can also thin out the log, and replace
-//! the process.
+//! collection as it ends, and read the heap profiler. It can also make the log cheaper to write,
+//! thin it out, and replace the process.
 //!
 //! It has no dependencies, so that `build.rs` can compile it with one call of rustc. It writes
 //! lines of JSON, which `collect::message` reads.
@@ -8,6 +8,10 @@
 mod collections;
 mod floods;
 mod heap;
+#[cfg(gnu_elf)]
+mod imports;
+#[cfg(gnu_elf)]
+mod log;
 mod napi;
 mod report;
 mod signal;
@@ -34,6 +38,12 @@ pub unsafe extern "C" fn napi_register_module_v1(env: Env, exports: Value) -> Va
     env.export(exports, c"watchFloods", |env, arguments| {
         if let &[stem] = arguments {
             floods::watch(env.string(stem));
+        }
+    });
+    #[cfg(gnu_elf)]
+    env.export(exports, c"gatherLogLines", |env, arguments| {
+        if let &[folder] = arguments {
+            log::gather_lines(env.string(folder).into());
         }
     });
     env.export(exports, c"sampleHeap", |env, _| heap::start(env));

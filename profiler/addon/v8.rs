@@ -50,6 +50,12 @@ pub(crate) fn set_flags(flags: &CStr) {
     unsafe { set_flags_from_string(flags.as_ptr()) }
 }
 
+/// Some address in V8's code.
+#[cfg(gnu_elf)]
+pub(crate) fn code_address() -> usize {
+    set_flags_from_string as *const () as usize
+}
+
 unsafe extern "C" {
     #[link_name = "_ZN2v82V818SetFlagsFromStringEPKc"]
     fn set_flags_from_string(flags: *const c_char);

@@ -3,8 +3,8 @@
 const fs = require('node:fs');
 const path = require('node:path');
 
-/** The versions whose heap profile `addon/v8.rs` can read. */
-const HEAP_VERSIONS = { oldest: 20, newest: 26 };
+/** The versions whose heap profile `addon/v8.rs` can read, and whose writing `addon/log.rs` knows. */
+const KNOWN_VERSIONS = { oldest: 20, newest: 26 };
 /** The versions that log no positions for Maglev's code, and so hide what it has inlined. */
 const BLIND_MAGLEV_VERSIONS = { oldest: 22, newest: 25 };
 
@@ -15,6 +15,7 @@ const BLIND_MAGLEV_VERSIONS = { oldest: 22, newest: 25 };
  * @property {(ignore: 0 | 1) => void} ignoreTicks
  * @property {() => void} stopMaglevInlining
  * @property {(stem: string) => void} watchFloods
+ * @property {(logs: string) => void} [gatherLogLines]
  * @property {() => void} sampleHeap
  * @property {() => void} finishHeap
  *
@@ -116,12 +117,13 @@ function observeNode(isWorker) {
   const report = addon && `report-${process.pid}-${now()}-${worker}`;
   const major = parseInt(process.versions.node, 10);
   const isAmong = ({ oldest, newest }) => major >= oldest && major <= newest;
-  const heap = settings.heap && !!addon && isAmong(HEAP_VERSIONS);
+  const heap = settings.heap && !!addon && isAmong(KNOWN_VERSIONS);
   // V8 aborts if a frozen flag is set.
   const setsFlags = !!addon && !process.execArgv.some((flag) => /^--freeze[-_]flags/.test(flag));
   if (setsFlags && !isWorker) {
     if (isAmong(BLIND_MAGLEV_VERSIONS)) addon.stopMaglevInlining();
     addon.watchFloods(path.join(settings.logs, `flood-${process.pid}`));
+    if (isAmong(KNOWN_VERSIONS)) addon.gatherLogLines?.(settings.logs);
   }
   addon?.watchCollections(path.join(settings.logs, report), now());
   channel.post({

@@ -3,8 +3,11 @@
 use rustc_hash::FxHashMap;
 use tickscope_events::{Address, Tick, VmState};
 
+use crate::symbols::ADDON_FUNCTIONS;
+
 /// How the names of the log's writer and of what it calls begin.
-const WRITERS: [&str; 8] = [
+const WRITERS: [&str; 9] = [
+    ADDON_FUNCTIONS,
     "v8::internal::LogFile::",
     "v8::internal::V8FileLogger::",
     "std::ostream::",

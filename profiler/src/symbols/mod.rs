@@ -122,6 +122,9 @@ pub(crate) struct Announced {
     libraries: FxHashSet<(u64, u64)>,
 }
 
+/// How the names of the add-on's functions begin.
+pub(crate) const ADDON_FUNCTIONS: &str = "tickscope_addon::";
+
 /// Functions of V8 that are on the stack whenever it is at some work of its own.
 const ACTIVITIES: [(&str, VmState); 6] = [
     ("Heap::CollectGarbage", VmState::Gc),
@@ -199,6 +202,9 @@ impl Announced {
 }
 
 fn activity(function: &str) -> Option<VmState> {
+    if function.starts_with(ADDON_FUNCTIONS) {
+        return Some(VmState::Logging);
+    }
     let function = function.strip_prefix("v8::internal::")?;
     let mut activities = ACTIVITIES.into_iter();
     activities.find_map(|(start, state)| function.starts_with(start).then_some(state))

@@ -69,8 +69,17 @@ pub(super) fn unquote(field: &[u8]) -> &[u8] {
         .unwrap_or(field)
 }
 
+/// A log is mostly numbers, and checking each for UTF-8 would take longer than reading it.
 pub(super) fn decimal(field: &[u8]) -> Option<i64> {
-    str::from_utf8(field).ok()?.parse().ok()
+    let (sign, digits) = match field {
+        [b'-', digits @ ..] => (-1, digits),
+        digits => (1, digits),
+    };
+    digits.first()?;
+    digits.iter().try_fold(0_i64, |value, &digit| {
+        let digit = i64::from(char::from(digit).to_digit(10)?);
+        value.checked_mul(10)?.checked_add(sign * digit)
+    })
 }
 
 pub(super) fn address(field: &[u8]) -> Option<Address> {

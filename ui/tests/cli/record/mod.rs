@@ -26,6 +26,8 @@ mod findings;
 mod floods;
 mod format;
 mod interactive;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod log_writing;
 mod memory;
 #[cfg(target_os = "linux")]
 mod native;
