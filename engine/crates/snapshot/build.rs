@@ -40,7 +40,10 @@ fn build() -> Result<(), Box<dyn Error>> {
     let mut vm = Vm::new(options, Rc::new(BytecodeCompiler), &families)?;
     let host_code: Vec<&[u8]> = modules.into_iter().map(|code| &*code.leak()).collect();
     tickscope_host::install(&mut vm, host_code.leak())?;
-    fs::write(out.join("startup.snapshot"), vm.into_snapshot()?.unsealed())?;
+    fs::write(
+        out.join("startup.snapshot"),
+        vm.into_mappable_snapshot()?.unsealed(),
+    )?;
 
     // This program holds the compiler, the VM and every native, so it changes whenever they do.
     let build = fingerprint(&fs::read(env::current_exe()?)?);

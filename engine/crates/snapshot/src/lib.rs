@@ -17,13 +17,16 @@ pub static HOST_CODE: &[&[u8]] = include!(concat!(env!("OUT_DIR"), "/host_code.r
 
 /// An engine with the standard library, and the host installed.
 pub fn startup() -> Snapshot {
-    // SAFETY: the build script wrote it, with the same version of the VM.
-    unsafe {
-        Snapshot::embedded(include_bytes!(concat!(
-            env!("OUT_DIR"),
-            "/startup.snapshot"
-        )))
-    }
+    /// The size of a page, on the systems that can map one.
+    #[repr(align(16384))]
+    struct PageAligned<Bytes: ?Sized>(Bytes);
+
+    static IMAGE: &PageAligned<[u8]> = &PageAligned(*include_bytes!(concat!(
+        env!("OUT_DIR"),
+        "/startup.snapshot"
+    )));
+    // SAFETY: it is a constant that the build script wrote, with the same version of the VM.
+    unsafe { Snapshot::embedded(&IMAGE.0) }
 }
 
 /// The bytes of a snapshot's file, without copying them. Like a shared library, the file may be

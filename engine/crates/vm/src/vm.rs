@@ -51,9 +51,9 @@ impl Options {
     /// The heap's address range must hold a heap at its limit, with its garbage.
     pub const LARGEST_HEAP_LIMIT: usize = 12 << 30;
 
-    pub(crate) fn new_heap(&self) -> std::io::Result<Heap> {
+    pub(crate) fn new_heap(&self, for_image: bool) -> std::io::Result<Heap> {
         let limit = self.heap_limit.min(Self::LARGEST_HEAP_LIMIT);
-        Heap::new(Arc::default(), limit, self.gc_stress)
+        Heap::new(Arc::default(), limit, self.gc_stress, for_image)
     }
 }
 
@@ -132,7 +132,7 @@ impl Vm {
         compiler: Rc<dyn Compiler>,
         families: &[&'static Family],
     ) -> std::io::Result<Box<Self>> {
-        let mut heap = options.new_heap()?;
+        let mut heap = options.new_heap(false)?;
         let mut interned = InternTable::new();
         let roots = VmRoots::first(&mut heap, &mut interned);
         let mut vm = Self::assemble(options, compiler, families, heap, roots, interned)?;

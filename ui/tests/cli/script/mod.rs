@@ -1,6 +1,8 @@
 //! Scripts on the built-in engine.
 
 mod cache;
+#[cfg(target_os = "linux")]
+mod embedded_heap;
 mod endings;
 mod like_node;
 mod profiling;

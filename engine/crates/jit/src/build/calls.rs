@@ -179,14 +179,11 @@ impl Builder<'_> {
             .filter(|info| info.native().is_some())
         {
             Some(native) => self.graph.word(native.entry() as usize as u64),
-            None => self.load_cell(
-                info,
-                Access::new(
-                    8 * FunctionInfo::ENTRY_POINT_WORD,
-                    Width::Word,
-                    Class::VOLATILE,
-                ),
-            ),
+            None => {
+                let offset = 8 * FunctionInfo::ENTRY_POINT_WORD;
+                let word = self.load_cell(info, Access::new(offset, Width::Word, Class::VOLATILE));
+                self.pure(Op::EntryAddress, &[word])
+            }
         };
         let mut inputs = vec![entry, callee, this];
         inputs.extend(arguments);

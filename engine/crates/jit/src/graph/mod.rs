@@ -176,7 +176,7 @@ impl Graph {
                 Repr::Int32
             }
             Op::ToFloat64(_) | Op::UintToFloat | Op::Float(_) => Repr::Float64,
-            Op::Characters | Op::Offset | Op::Input(Input::Values) => Repr::Word,
+            Op::Characters | Op::Offset | Op::EntryAddress | Op::Input(Input::Values) => Repr::Word,
             Op::Guard | Op::Assume | Op::Poll | Op::Store(_) => Repr::Nothing,
             Op::Load(access) => match access.width {
                 Width::Tagged => Repr::Tagged,

@@ -145,6 +145,8 @@ pub(crate) enum Op {
     Store(Access),
     /// An address plus an unsigned integer.
     Offset,
+    /// The address that the word of an `EntryPoint` stands for.
+    EntryAddress,
     /// The shape whose id is the input.
     ShapeAddress,
     /// The address of a string's characters, flattening it if need be.

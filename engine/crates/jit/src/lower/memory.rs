@@ -36,6 +36,12 @@ impl Lowering<'_> {
             .1
     }
 
+    pub(super) fn entry_address(&mut self, entry_point: NodeId) -> Value {
+        let origin = self.word(tickscope_vm::EntryPoint::origin());
+        let distance = self.raw(entry_point);
+        self.builder.ins().iadd(origin, distance)
+    }
+
     pub(super) fn load(&mut self, access: Access, inputs: &[NodeId]) -> Value {
         let ((_, address), offset) = (self.place(access, inputs), access.offset);
         let ins = self.builder.ins();

@@ -431,6 +431,7 @@ impl Lowering<'_> {
             Op::Float(op) => self.float_operation(op, inputs),
             Op::Load(access) => self.load(access, inputs),
             Op::Offset => self.offset(inputs),
+            Op::EntryAddress => self.entry_address(inputs[0]),
             Op::ShapeAddress => self.shape_address(inputs[0]),
             Op::Characters => self.characters(inputs[0]),
             Op::CharCode => self.char_code(inputs),

@@ -83,6 +83,7 @@ impl FunctionInfo {
             self.start_feedback(vm, &self.template(vm));
             self.set_code_constants(None);
             self.use_interpreter();
+            self.set_budget(vm.options.first_budget);
             let cell = crate::HeapType::ptr(self);
             cell.set_flags(cell.flags() & !Self::HAS_BEEN_HOT);
         }

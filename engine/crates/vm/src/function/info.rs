@@ -2,8 +2,9 @@
 
 use tickscope_bytecode::{ArgumentsMode, CaptureSource, FunctionHeader, FunctionId, FunctionKind};
 
+use super::foreign::{EntryPoint, NativeLink};
 use super::native::native_entry;
-use crate::heap::{Bytes, ValueArray, Word};
+use crate::heap::{Bytes, ValueArray};
 use crate::ic::InlineCaches;
 use crate::interpreter::interpreter_entry;
 use crate::{
@@ -37,38 +38,6 @@ word_enum!(CallMode);
 word_enum!(FunctionKind);
 word_enum!(ArgumentsMode);
 
-/// A field that points into the program's own code or data.
-#[derive(Clone, Copy)]
-pub struct Foreign<T>(pub T);
-
-// SAFETY: the program does not lie in the heap.
-unsafe impl Word for Foreign<Entry> {
-    #[inline(always)]
-    fn to_word(self) -> u64 {
-        self.0 as usize as u64
-    }
-
-    #[inline(always)]
-    unsafe fn from_word(word: u64) -> Self {
-        // SAFETY: the word came from an `Entry`.
-        Self(unsafe { std::mem::transmute::<usize, Entry>(word as usize) })
-    }
-}
-
-// SAFETY: the program does not lie in the heap.
-unsafe impl Word for Foreign<Option<&'static Native>> {
-    #[inline(always)]
-    fn to_word(self) -> u64 {
-        self.0.map_or(0, |native| std::ptr::from_ref(native) as u64)
-    }
-
-    #[inline(always)]
-    unsafe fn from_word(word: u64) -> Self {
-        // SAFETY: the word is zero or came from a static reference.
-        Self(unsafe { (word as *const Native).as_ref() })
-    }
-}
-
 heap_struct! {
     pub struct FunctionInfo {
         pub call_mode: CallMode,
@@ -83,8 +52,8 @@ heap_struct! {
         /// A closure's constant is its `FunctionInfo`. Some are holes until they are first used.
         pub constants: Option<ValueArray>,
         pub realm: Realm,
-        pub entry_point: Foreign<Entry>,
-        pub native_function: Foreign<Option<&'static Native>>,
+        pub entry_point: EntryPoint,
+        pub(super) native_link: NativeLink,
         pub kind: FunctionKind,
         pub is_constructor: bool,
         pub strict: bool,
@@ -124,8 +93,8 @@ impl FunctionInfo {
             caches: None,
             constants: None,
             realm,
-            entry_point: Foreign(entry),
-            native_function: Foreign(None),
+            entry_point: EntryPoint(entry),
+            native_link: NativeLink::None,
             kind: FunctionKind::Method,
             is_constructor: false,
             strict: true,
@@ -153,7 +122,7 @@ impl FunctionInfo {
         display_name: JsString,
     ) -> Self {
         let info = Self::blank(vm, realm, name, native_entry);
-        info.set_native_function(Foreign(Some(native)));
+        info.set_native_link(NativeLink::Linked(native));
         info.set_display_name(display_name);
         info.set_length(native.length.into());
         info.set_is_constructor(native.is_constructor());
@@ -191,19 +160,6 @@ impl FunctionInfo {
         info
     }
 
-    /// After a snapshot is loaded: fills in what belongs to this process.
-    pub(crate) fn link(self, options: &crate::Options, native: Option<&'static Native>) {
-        self.set_native_function(Foreign(native));
-        self.set_entry(if native.is_some() {
-            native_entry
-        } else {
-            interpreter_entry
-        });
-        if self.bytecode().is_some() {
-            self.set_budget(options.first_budget);
-        }
-    }
-
     pub fn id(self) -> FunctionId {
         FunctionId(self.id_in_script())
     }
@@ -214,12 +170,7 @@ impl FunctionInfo {
     }
 
     pub fn set_entry(self, entry: Entry) {
-        self.set_entry_point(Foreign(entry));
-    }
-
-    #[inline(always)]
-    pub fn native(self) -> Option<&'static Native> {
-        self.native_function().0
+        self.set_entry_point(EntryPoint(entry));
     }
 
     #[inline(always)]

@@ -3,13 +3,15 @@
 mod arguments;
 mod call;
 mod compile;
+mod foreign;
 mod info;
 mod native;
 mod regexp_frame;
 
 pub use arguments::create_arguments;
 pub(crate) use call::BOUND;
-pub use info::{CallMode, Entry, Foreign, FunctionInfo};
+pub use foreign::EntryPoint;
+pub use info::{CallMode, Entry, FunctionInfo};
 pub use native::{Args, Native, NativeFn, StepFn};
 pub(crate) use regexp_frame::REGEXP_FRAME;
 

@@ -362,7 +362,8 @@ impl Heap {
         let surplus = dirty.count().saturating_sub(keep / BLOCK_SIZE);
         let mut remaining = surplus.min(MOST_BLOCKS);
         let mut end = self.allocator.blocks.len();
-        for run in self.allocator.blocks.chunk_by_mut(|a, b| a == b).rev() {
+        let releasable = &mut self.allocator.blocks[self.region.first_anonymous_block..];
+        for run in releasable.chunk_by_mut(|a, b| a == b).rev() {
             if run[0] == DIRTY && remaining > 0 {
                 let count = run.len().min(remaining);
                 let kept = run.len() - count;

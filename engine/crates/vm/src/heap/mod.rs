@@ -23,6 +23,7 @@ mod marker;
 mod region;
 mod roots;
 mod samples;
+mod saved_natives;
 mod typed;
 mod verify;
 
@@ -32,7 +33,7 @@ pub use cell::{CellKind, Ptr};
 pub(crate) use collector::{Cycle, Progress};
 pub use collector::{GcStress, HeapStatistics};
 pub use external::External;
-pub(crate) use image::BlockImage;
+pub(crate) use image::{HeapImage, ImageLayout};
 pub use list::List;
 pub(crate) use region::Mapping;
 pub use roots::Root;
@@ -54,6 +55,7 @@ pub struct Heap {
     externals: Externals,
     roots: RootSet,
     samples: Option<samples::Samples>,
+    saved_natives: Vec<&'static crate::Native>,
     pub(crate) shared: Arc<Shared>,
     region: Region,
 }
@@ -63,8 +65,9 @@ impl Heap {
         shared: Arc<Shared>,
         limit: usize,
         stress: GcStress,
+        for_image: bool,
     ) -> std::io::Result<Self> {
-        let region = Region::reserve()?;
+        let region = Region::reserve(for_image)?;
         marker::Marker::install(&region);
         Ok(Self {
             allocator: Allocator::new(),
@@ -72,6 +75,7 @@ impl Heap {
             externals: Externals::default(),
             roots: RootSet::default(),
             samples: None,
+            saved_natives: Vec::new(),
             shared,
             region,
         })

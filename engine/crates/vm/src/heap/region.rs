@@ -7,7 +7,12 @@ pub(super) const GRANULE: usize = 16;
 pub(super) const BLOCK_SIZE: usize = 32 << 10;
 /// The heap is aligned to its size, so any address in it gives its base.
 pub(super) const HEAP_SIZE: usize = 32 << 30;
+/// Where a snapshot's pointers assume the heap to be. Its alignment leaves a heap only about 32
+/// places to be in anyway, so a fixed one gives away little.
+pub(super) const IMAGE_BASE: usize = 14 * HEAP_SIZE;
 const BITMAP_SIZE: usize = HEAP_SIZE / GRANULE / 8;
+
+const READ_WRITE: i32 = libc::PROT_READ | libc::PROT_WRITE;
 
 /// Zeroed memory that the system commits only as it is touched.
 pub(crate) struct Mapping {
@@ -17,28 +22,29 @@ pub(crate) struct Mapping {
 
 impl Mapping {
     pub(crate) fn new(size: usize) -> io::Result<Self> {
-        // SAFETY: an anonymous mapping at an address of the kernel's choice affects nothing else.
-        let start = unsafe {
-            libc::mmap(
-                std::ptr::null_mut(),
-                size,
-                libc::PROT_READ | libc::PROT_WRITE,
-                libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE,
-                -1,
-                0,
-            )
-        };
-        if start == libc::MAP_FAILED {
-            return Err(io::Error::last_os_error());
-        }
-        Ok(Self {
-            start: start as usize,
-            size,
-        })
+        Self::near(0, size)
+    }
+
+    /// It lies at `wish` if that range is free.
+    fn near(wish: usize, size: usize) -> io::Result<Self> {
+        // SAFETY: without `MAP_FIXED`, an anonymous mapping affects nothing else.
+        let start = unsafe { map_zeroes(wish, size, 0) }?;
+        Ok(Self { start, size })
     }
 
     pub(crate) fn start(&self) -> usize {
         self.start
+    }
+}
+
+/// # Safety
+/// With `MAP_FIXED` among the flags, the range must be the caller's to replace.
+unsafe fn map_zeroes(start: usize, size: usize, flags: i32) -> io::Result<usize> {
+    let flags = flags | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+    // SAFETY: the caller's promise.
+    match unsafe { libc::mmap(start as *mut _, size, READ_WRITE, flags, -1, 0) } {
+        libc::MAP_FAILED => Err(io::Error::last_os_error()),
+        start => Ok(start as usize),
     }
 }
 
@@ -106,6 +112,12 @@ impl Bitmap {
         words.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    /// Replaces the bits of the 64 granules from `address`, which is a multiple of that many.
+    pub(super) fn set_word(self, address: usize, bits: u64) {
+        // SAFETY: as in `set`.
+        unsafe { *self.locate(address).0 = bits };
+    }
+
     pub(super) fn clear_blocks(self, count: usize) {
         let words = count.min(HEAP_SIZE / BLOCK_SIZE) * (BLOCK_SIZE / GRANULE / 64);
         // SAFETY: the count is clamped to the bitmap's size.
@@ -119,13 +131,20 @@ pub(super) struct Region {
     pub(super) live: Bitmap,
     /// Filled by a major collection, and clear at other times.
     pub(super) spare: Bitmap,
+    /// The blocks before this one may be pages of the executable, which never read as zero again.
+    pub(super) first_anonymous_block: usize,
     pub(super) mapping: Arc<Mapping>,
     _bitmaps: Mapping,
 }
 
 impl Region {
-    pub(super) fn reserve() -> io::Result<Self> {
-        let heap = Mapping::new(2 * HEAP_SIZE)?;
+    /// With `for_image`, it lies at [`IMAGE_BASE`] unless something else does.
+    pub(super) fn reserve(for_image: bool) -> io::Result<Self> {
+        let wished = for_image.then(|| Mapping::near(IMAGE_BASE, HEAP_SIZE));
+        let heap = match wished.transpose()?.filter(|heap| heap.start == IMAGE_BASE) {
+            Some(heap) => heap,
+            None => Mapping::new(2 * HEAP_SIZE)?,
+        };
         let bitmaps = Mapping::new(2 * BITMAP_SIZE)?;
         let base = heap.start.next_multiple_of(HEAP_SIZE);
         // Huge pages save TLB misses. They pay only in a large heap: on a virtual machine, a new
@@ -141,6 +160,7 @@ impl Region {
             base,
             live: Bitmap(bitmaps.start as *mut u64),
             spare: Bitmap((bitmaps.start + BITMAP_SIZE) as *mut u64),
+            first_anonymous_block: 0,
             mapping: Arc::new(heap),
             _bitmaps: bitmaps,
         })
@@ -153,6 +173,36 @@ impl Region {
 
     pub(super) fn block_start(&self, block: usize) -> usize {
         self.base + block * BLOCK_SIZE
+    }
+
+    /// Makes `pages` the blocks from the first on, to be copied only as they are written to.
+    /// Returns false where the system cannot, as before Linux 5.13.
+    ///
+    /// # Safety
+    /// The pages must be constants of the executable, and the blocks unused.
+    #[cfg(target_os = "linux")]
+    pub(super) unsafe fn map_blocks(&mut self, pages: &[u8]) -> io::Result<bool> {
+        let (start, size) = (self.block_start(1), pages.len());
+        let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED | libc::MREMAP_DONTUNMAP;
+        // SAFETY: the source stays mapped, and reads from its file again. Both are private.
+        let is_mapped = unsafe {
+            libc::mremap(pages.as_ptr() as *mut _, size, size, flags, start) as usize == start
+                && libc::mprotect(start as *mut _, size, READ_WRITE) == 0
+        };
+        if is_mapped {
+            self.first_anonymous_block = 1 + size / BLOCK_SIZE;
+        } else {
+            // SAFETY: the blocks are ours. A failed call may have unmapped them.
+            unsafe { map_zeroes(start, size, libc::MAP_FIXED) }?;
+        }
+        Ok(is_mapped)
+    }
+
+    /// # Safety
+    /// As on Linux.
+    #[cfg(not(target_os = "linux"))]
+    pub(super) unsafe fn map_blocks(&mut self, _: &[u8]) -> io::Result<bool> {
+        Ok(false)
     }
 
     /// Commits memory that is about to be written, which is cheaper than a fault for each page.

@@ -1,8 +1,9 @@
 //! Saving a whole VM, or a script's bytecode, and loading it in another process.
 //!
 //! A snapshot is the heap's blocks as they lie, so that compressed references and identity hashes
-//! stay the same, followed by what the heap only points to: the weak tables, the numbers of native
-//! functions, and each script's source and bytecode. Feedback and machine code are dropped.
+//! stay the same, followed by what the heap only points to: the weak tables, and each script's
+//! source and bytecode. Last come its table of contents and the length of that. Feedback and machine code are
+//! dropped.
 //!
 //! Loading checks that the bytes are whole and from this build, and then trusts them. Keep
 //! snapshots where only those who may replace the executable can write.
@@ -22,7 +23,7 @@ pub use blob::Blob;
 pub use code::SavedCode;
 pub use envelope::{BuildId, Envelope, Flaw, fingerprint};
 
-use crate::heap::BlockImage;
+use crate::heap::HeapImage;
 use crate::{Native, Vm};
 
 /// Why a snapshot could not be saved or loaded.
@@ -45,7 +46,11 @@ pub enum Error {
 
 /// The bytes of a saved VM, known to be whole and to have been made by this build.
 #[derive(Clone)]
-pub struct Snapshot(Blob);
+pub struct Snapshot {
+    bytes: Blob,
+    /// The bytes are constants of the executable.
+    is_embedded: bool,
+}
 
 impl Snapshot {
     /// What a sealed snapshot starts with.
@@ -58,7 +63,14 @@ impl Snapshot {
             build,
         }
         .open(bytes)
-        .map(Self)
+        .map(Self::in_memory)
+    }
+
+    fn in_memory(bytes: Blob) -> Self {
+        Self {
+            bytes,
+            is_embedded: false,
+        }
     }
 
     /// What to keep in a file.
@@ -67,40 +79,42 @@ impl Snapshot {
             magic: Self::MAGIC,
             build,
         }
-        .seal(&self.0)
+        .seal(&self.bytes)
     }
 
     /// What to embed in the executable.
     pub fn unsealed(&self) -> &[u8] {
-        &self.0
+        &self.bytes
     }
 
-    /// Skips the checks, which would read every byte.
+    /// Skips the checks, which would read every byte. If they start at a page, and came from
+    /// [`Vm::into_mappable_snapshot`], one VM at a time uses them without a copy.
     ///
     /// # Safety
-    /// The bytes must be what [`Snapshot::unsealed`] gave, in a build of this same code.
+    /// The bytes must be what [`Snapshot::unsealed`] gave, in a build of this same code, and be
+    /// constants of the executable.
     pub unsafe fn embedded(bytes: &'static [u8]) -> Self {
-        Self(Blob::new(bytes))
+        Self {
+            bytes: Blob::new(bytes),
+            is_embedded: true,
+        }
     }
 }
 
-/// Starts a snapshot. Its ranges are of the bytes that follow it. Cells are named by their
-/// compressed addresses.
-#[derive(Default, Serialize, Deserialize)]
+/// Its ranges are of the snapshot's bytes. Cells are named by their compressed addresses.
+#[derive(Serialize, Deserialize)]
 struct Contents {
-    blocks: Vec<BlockImage>,
+    heap: HeapImage,
     roots: u32,
     interned: Range<usize>,
     transitions: Range<usize>,
-    /// Pairs of a `FunctionInfo` and the number of its native, or [`NO_NATIVE`].
-    functions: Range<usize>,
+    /// Each `FunctionInfo` that has bytecode.
+    compiled: Range<usize>,
     family_count: usize,
     /// Tells one list of families from another.
     natives_fingerprint: u128,
     scripts: Vec<SavedScript>,
 }
-
-const NO_NATIVE: u32 = u32::MAX;
 
 #[derive(Serialize, Deserialize)]
 struct SavedScript {

@@ -20,34 +20,37 @@ impl Vm {
         families: &[&'static Family],
         snapshot: &Snapshot,
     ) -> Result<Box<Self>, Error> {
-        let (contents, rest) =
-            postcard::take_from_bytes::<Contents>(&snapshot.0).map_err(|_| Flaw::Damaged)?;
-        let sections = section(&snapshot.0, snapshot.0.len() - rest.len()..snapshot.0.len())?;
+        let sections = &snapshot.bytes;
+        let contents = Contents::ending(sections).ok_or(Flaw::Damaged)?;
 
         let (saved, added) = families
             .split_at_checked(contents.family_count)
             .ok_or(Flaw::OtherBuild)?;
-        let mut heap = options.new_heap()?;
+        let mut heap = options.new_heap(snapshot.is_embedded)?;
         // SAFETY: a `Snapshot` holds what `Heap::save` wrote, and the heap is new.
-        unsafe { heap.restore(&contents.blocks, &sections) };
+        unsafe { heap.restore(&contents.heap, sections, snapshot.is_embedded) }?;
         let roots = cell(&heap, contents.roots)?;
-        let interned = InternTable::from_records(records(&section(&sections, contents.interned)?));
+        let interned = InternTable::from_records(records(&section(sections, contents.interned)?));
         let mut vm = Self::assemble(options, compiler, saved, heap, roots, interned)?;
         // SAFETY: they are what `Transitions::records` gave.
         vm.transitions = unsafe {
-            Transitions::from_records(records(&section(&sections, contents.transitions)?))
+            Transitions::from_records(records(&section(sections, contents.transitions)?))
         };
 
         let (natives, natives_fingerprint) = native_table(&vm);
         if natives_fingerprint != contents.natives_fingerprint {
             return Err(Flaw::OtherBuild.into());
         }
-        for [info, number] in records(&section(&sections, contents.functions)?) {
-            cell::<FunctionInfo>(&vm.heap, info)?
-                .link(&vm.options, natives.get(number as usize).copied());
+        vm.heap.set_saved_natives(natives);
+        for [info] in records(&section(sections, contents.compiled)?) {
+            let info = cell::<FunctionInfo>(&vm.heap, info)?;
+            // Writing the same value would cost a copy of the page.
+            if info.budget() != vm.options.first_budget {
+                info.set_budget(vm.options.first_budget);
+            }
         }
         for script in contents.scripts {
-            vm.restore_script(script, &sections)?;
+            vm.restore_script(script, sections)?;
         }
         vm.push_base_frame(roots.main_realm().ok_or(Flaw::Damaged)?);
         for family in added {
@@ -69,6 +72,16 @@ impl Vm {
         cell::<Script>(&self.heap, saved.cell)?
             .attach(self, ScriptData::new(&saved.url, source, Rc::new(code)));
         Ok(())
+    }
+}
+
+impl Contents {
+    fn ending(snapshot: &[u8]) -> Option<Self> {
+        let (rest, &length) = snapshot.split_last_chunk()?;
+        let start = rest
+            .len()
+            .checked_sub(u32::from_le_bytes(length) as usize)?;
+        postcard::from_bytes(&rest[start..]).ok()
     }
 }
 

@@ -2,15 +2,22 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{
-    Blob, Contents, Error, NO_NATIVE, SavedCode, SavedScript, Snapshot, append, native_table,
-};
-use crate::heap::{HeapType, Progress, Word};
-use crate::{Foreign, FunctionInfo, Native, Realm, Script, Vm};
+use super::{Blob, Contents, Error, SavedCode, SavedScript, Snapshot, append, native_table};
+use crate::heap::{HeapType, ImageLayout, Progress, Word};
+use crate::{FunctionInfo, Native, Realm, Script, Vm};
 
 impl Vm {
     /// Saves all that is reachable from the VM's own roots. No script may be running.
-    pub fn into_snapshot(mut self: Box<Self>) -> Result<Snapshot, Error> {
+    pub fn into_snapshot(self: Box<Self>) -> Result<Snapshot, Error> {
+        self.save(ImageLayout::Packed)
+    }
+
+    /// The same in a larger form, for [`Snapshot::embedded`].
+    pub fn into_mappable_snapshot(self: Box<Self>) -> Result<Snapshot, Error> {
+        self.save(ImageLayout::Mappable)
+    }
+
+    fn save(mut self: Box<Self>, layout: ImageLayout) -> Result<Snapshot, Error> {
         self.stop_observing();
         self.optimizer = None;
         self.collect_garbage();
@@ -19,11 +26,11 @@ impl Vm {
 
         let (natives, natives_fingerprint) = native_table(&self);
         let mut sections = Vec::new();
-        let functions = self.unlink_functions(&natives)?;
+        let compiled = self.unlink_functions(&natives)?;
         let contents = Contents {
-            blocks: self
+            heap: self
                 .heap
-                .save(&mut sections)
+                .save(layout, &mut sections)
                 .map_err(Error::ForeignPointer)?,
             roots: self.roots.ptr().compressed(),
             interned: append(
@@ -37,18 +44,18 @@ impl Vm {
                     .flatten()
                     .flat_map(u32::to_le_bytes),
             ),
-            functions: append(
+            compiled: append(
                 &mut sections,
-                functions.into_iter().flatten().flat_map(u32::to_le_bytes),
+                compiled.into_iter().flat_map(u32::to_le_bytes),
             ),
             family_count: self.families.len(),
             natives_fingerprint,
             scripts: self.save_scripts(&mut sections)?,
         };
-        let mut bytes =
-            postcard::to_stdvec(&contents).expect("plain data can always be serialised");
-        bytes.append(&mut sections);
-        Ok(Snapshot(Blob::new(bytes)))
+        let contents = postcard::to_stdvec(&contents).expect("plain data can always be serialised");
+        sections.extend(&contents);
+        sections.extend((contents.len() as u32).to_le_bytes());
+        Ok(Snapshot::in_memory(Blob::new(sections)))
     }
 
     /// Drops all that relies on watchers, which are not saved.
@@ -71,29 +78,24 @@ impl Vm {
         }
     }
 
-    /// Clears the addresses of code, and lists what the next process must fill in again.
-    fn unlink_functions(&self, natives: &[&'static Native]) -> Result<Vec<[u32; 2]>, Error> {
-        let numbers: FxHashMap<*const Native, u32> = natives
-            .iter()
-            .map(|&native| std::ptr::from_ref(native))
-            .zip(0..)
-            .collect();
-        let unlink = |info: FunctionInfo| {
-            let number = info.native().map_or(Some(NO_NATIVE), |native| {
-                numbers.get(&std::ptr::from_ref(native)).copied()
-            });
-            let number =
-                number.ok_or_else(|| Error::UnlistedNative(info.display_name().to_string()))?;
-            info.set_native_function(Foreign(None));
-            // SAFETY: the cell has this word, and the VM is dropped without reading it again.
-            unsafe { info.ptr().initialize(FunctionInfo::ENTRY_POINT_WORD, 0_u32) };
-            Ok([info.ptr().compressed(), number])
-        };
-        self.heap
+    /// Takes this program's addresses out of the functions, and lists those that are compiled.
+    fn unlink_functions(&self, natives: &[&'static Native]) -> Result<Vec<u32>, Error> {
+        let addresses = natives.iter().map(|&native| std::ptr::from_ref(native));
+        let numbers: FxHashMap<_, _> = addresses.zip(0..=u16::MAX).collect();
+        let mut compiled = Vec::new();
+        for info in self
+            .heap
             .old_cells()
-            .filter_map(|cell| cell.cast())
-            .map(unlink)
-            .collect()
+            .filter_map(|cell| cell.cast::<FunctionInfo>())
+        {
+            let number = info.native().map(|native| {
+                let number = numbers.get(&std::ptr::from_ref(native)).copied();
+                number.ok_or_else(|| Error::UnlistedNative(info.display_name().to_string()))
+            });
+            info.unlink(number.transpose()?);
+            compiled.extend(info.bytecode().map(|_| info.ptr().compressed()));
+        }
+        Ok(compiled)
     }
 
     /// Every function is compiled now, so that nothing in a snapshot is ever parsed again.
