@@ -7,6 +7,8 @@ use tickscope_events::{LineColumn, OffsetUnit};
 
 use crate::profile::{Profile, ScriptId, Site, Table};
 
+const PIECE_BYTES: usize = 1 << 10;
+
 /// The offset at which each line starts.
 pub(crate) struct LineIndex {
     starts: Vec<u32>,
@@ -23,27 +25,34 @@ impl LineIndex {
         };
         let bytes = source.as_bytes();
         let ends_line = |at: usize| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n');
-        if source.is_ascii() {
-            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| ends_line(at));
-            index.starts.extend(ends.map(|at| at as u32 + 1));
-            return index;
-        }
-        let (mut offset, mut excess) = (0, 0);
-        for (at, character) in source.char_indices() {
-            let length = match unit {
-                OffsetUnit::Utf16 => character.len_utf16(),
-                OffsetUnit::Utf8 => character.len_utf8(),
-            };
-            offset += length as u32;
-            if length > character.len_utf16() {
-                excess += (length - character.len_utf16()) as u32;
-                index.excess.push((offset, excess));
+        let (mut start, mut offset, mut excess) = (0, 0, 0);
+        // Most pieces are ASCII, even in a text that is not.
+        while start < source.len() {
+            let piece = &source[start..source.floor_char_boundary(start + PIECE_BYTES)];
+            if piece.is_ascii() {
+                let ends = memchr::memchr2_iter(b'\n', b'\r', piece.as_bytes());
+                let ends = ends.filter(|&at| ends_line(start + at));
+                index.starts.extend(ends.map(|at| offset + at as u32 + 1));
+                offset += piece.len() as u32;
+            } else {
+                for (at, character) in piece.char_indices() {
+                    let length = match unit {
+                        OffsetUnit::Utf16 => character.len_utf16(),
+                        OffsetUnit::Utf8 => character.len_utf8(),
+                    };
+                    offset += length as u32;
+                    if length > character.len_utf16() {
+                        excess += (length - character.len_utf16()) as u32;
+                        index.excess.push((offset, excess));
+                    }
+                    match character {
+                        '\n' | '\r' if ends_line(start + at) => index.starts.push(offset),
+                        '\u{2028}' | '\u{2029}' => index.starts.push(offset),
+                        _ => {}
+                    }
+                }
             }
-            match character {
-                '\n' | '\r' if ends_line(at) => index.starts.push(offset),
-                '\u{2028}' | '\u{2029}' => index.starts.push(offset),
-                _ => {}
-            }
+            start += piece.len();
         }
         index
     }

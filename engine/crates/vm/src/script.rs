@@ -51,11 +51,15 @@ impl ScriptData {
     pub fn line_column(&self, position: u32) -> LineColumn {
         let text = &*self.source.text;
         let starts = self.line_starts.get_or_init(|| {
-            let ends = text.match_indices(['\n', '\r', '\u{2028}', '\u{2029}']);
-            let ends = ends.filter(|&(at, _)| !text[at..].starts_with("\r\n"));
-            std::iter::once(0)
-                .chain(ends.map(|(at, end)| (at + end.len()) as u32))
-                .collect()
+            // The bytes that line ends begin with.
+            let candidates = memchr::memchr3_iter(b'\n', b'\r', 0xe2, text.as_bytes());
+            let starts = candidates.filter_map(|at| match text.as_bytes()[at..] {
+                [b'\r', b'\n', ..] => None,
+                [b'\n' | b'\r', ..] => Some(at as u32 + 1),
+                [_, 0x80, 0xa8 | 0xa9, ..] => Some(at as u32 + 3),
+                _ => None,
+            });
+            std::iter::once(0).chain(starts).collect()
         });
         let line = starts.partition_point(|&start| start <= position);
         LineColumn {

@@ -2,6 +2,7 @@
 
 use std::sync::mpsc;
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use tickscope_events::{Event, Record};
 use tickscope_profiler::Tap;
@@ -10,6 +11,8 @@ use tickscope_tick_processor::resolve::TickProcessor;
 
 /// Waking the processor for each record would cost more than processing it.
 const BATCH_RECORDS: usize = 1024;
+/// Whatever waits when the program ends is processed while the user waits.
+const BATCH_SPAN: Duration = Duration::from_millis(20);
 const QUEUED_BATCHES: usize = 64;
 
 /// The processor has a thread of its own, so that nothing it does can cost the recording.
@@ -23,11 +26,13 @@ pub(super) fn start() -> (Tap, JoinHandle<Profile>) {
         }
         processor.finish_and_leak()
     });
-    let mut batch = Vec::new();
+    let mut batch: Vec<Record> = Vec::new();
     let tap = move |record: Record| {
         let is_last = matches!(record.event, Event::RunEnded(_));
+        let is_due =
+            (batch.first()).is_some_and(|first| record.time.since(first.time) > BATCH_SPAN);
         batch.push(record);
-        if is_last || batch.len() == BATCH_RECORDS {
+        if is_last || is_due || batch.len() == BATCH_RECORDS {
             let _ = batches.send(std::mem::take(&mut batch));
         }
     };
