@@ -49,6 +49,10 @@ fn integers<T>(list: &[u8], convert: impl Fn(i64) -> T) -> Option<Vec<T>> {
     let mut numbers = Vec::with_capacity(memchr::memchr_iter(b',', list).count() + 1);
     let mut rest = list.trim_ascii_end().strip_prefix(b"[")?;
     loop {
+        while let Some((number, after)) = short_item(rest) {
+            numbers.push(convert(number));
+            rest = after;
+        }
         rest = rest.trim_ascii_start();
         let (number, length) = i64::from_radix_10_signed_checked(rest);
         let (digits, after) = rest.split_at(length);
@@ -63,8 +67,28 @@ fn integers<T>(list: &[u8], convert: impl Fn(i64) -> T) -> Option<Vec<T>> {
     }
 }
 
+/// Up to seven digits and a comma, and what follows them. They are read as one word, because a
+/// loop over digits would mostly guess their count wrong.
+fn short_item(text: &[u8]) -> Option<(i64, &[u8])> {
+    const EACH_BYTE: u64 = u64::MAX / 0xff;
+    let values = u64::from_le_bytes(*text.first_chunk()?) ^ (EACH_BYTE * u64::from(b'0'));
+    let above_nine = (values.wrapping_add(EACH_BYTE * (0x80 - 10)) | values) & (EACH_BYTE * 0x80);
+    let length = above_nine.trailing_zeros() as usize / 8;
+    if !(1..8).contains(&length) || text[length] != b',' {
+        return None;
+    }
+    // Zeroes lead, and then neighbours are joined into twos, fours and eights of digits.
+    let ones = values << (64 - 8 * length);
+    let twos = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+    let number = (fours & 0xffff) * 10_000 + (fours >> 32);
+    Some((number as i64, &text[length + 1..]))
+}
+
 #[cfg(test)]
 mod tests {
+    use proptest::test_runner::{Config, RngSeed};
+
     use super::*;
 
     #[test]
@@ -74,6 +98,22 @@ mod tests {
         let lists = FinalLists::split_off(&mut json).unwrap();
         assert_eq!((lists.samples, lists.deltas), (vec![1, 2], vec![3.0, -4.0]));
         assert_eq!(json, b"{\"nodes\":[] }");
+    }
+
+    proptest::proptest! {
+        #![proptest_config(Config {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Config::default()
+        })]
+
+        #[test]
+        fn numbers_of_every_length_are_read(parts: Vec<(i64, u8)>, last: i64) {
+            let shortened = parts.iter().map(|&(number, shift)| number >> (shift % 64));
+            let numbers: Vec<i64> = shortened.chain([last]).collect();
+            let json = serde_json::to_vec(&numbers).unwrap();
+            assert_eq!(integers(&json, |number| number), Some(numbers));
+        }
     }
 
     #[test]
