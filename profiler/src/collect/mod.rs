@@ -94,6 +94,7 @@ impl Collector {
         self.sampling.begin_round(self.clock.now());
         self.note_full_disk();
         self.discover();
+        let mut notes = Vec::new();
         for index in 0..self.isolates.len() {
             let (earlier, later) = self.isolates.split_at_mut(index);
             let isolate = &mut later[0];
@@ -102,6 +103,8 @@ impl Collector {
             }
             isolate.read(last, &mut |batch| {
                 self.floods.observe(&batch);
+                // A flood grows for as long as its backlog takes to read, unless it is met now.
+                notes.extend(self.floods.settle(self.clock.now(), |_| true));
                 self.sampling.take(batch, &mut self.output);
             });
         }
@@ -112,9 +115,8 @@ impl Collector {
             }
         }
         let is_running = |pid| self.isolates.iter().any(|isolate| isolate.pid() == pid);
-        for note in self.floods.settle(self.clock.now(), is_running) {
-            self.note(note);
-        }
+        notes.extend(self.floods.settle(self.clock.now(), is_running));
+        notes.into_iter().for_each(|note| self.note(note));
         self.sampling.end_round(last, &mut self.output);
         self.output.queue.hand_over();
         // V8 appends a line for each deoptimisation, which the log has too.
