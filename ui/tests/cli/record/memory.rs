@@ -29,6 +29,7 @@ fn collections_are_recorded_and_allocations_sampled(project: &Project) {
             (8.0..28.0).contains(&megabytes("keep", "live_bytes")),
             "{all:#}"
         );
-        assert!(megabytes("churn", "live_bytes") < 2.0, "{all:#}");
+        // What is made while a major collection marks survives it, though it is garbage.
+        assert!(megabytes("churn", "live_bytes") < 8.0, "{all:#}");
     }
 }

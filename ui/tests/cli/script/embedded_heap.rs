@@ -7,7 +7,7 @@ const SCRIPT: &str = "{
   const wasFresh = Array.prototype.mark === undefined;
   Array.prototype.mark = 1;
   for (const name of Reflect.ownKeys(globalThis)) {
-    if (name !== 'Array' && name !== 'Uint8Array') delete globalThis[name];
+    if (!['globalThis', 'Array', 'Uint8Array'].includes(name)) delete globalThis[name];
   }
   let kept = [];
   for (let turn = 0; turn < 2000; turn++) kept[turn % 50] = new Uint8Array(40_000);
