@@ -3,6 +3,8 @@
 use std::io;
 use std::sync::Arc;
 
+use super::mapping::{Mapping, map_constants};
+
 pub(super) const GRANULE: usize = 16;
 pub(super) const BLOCK_SIZE: usize = 32 << 10;
 /// The heap is aligned to its size, so any address in it gives its base.
@@ -11,49 +13,6 @@ pub(super) const HEAP_SIZE: usize = 32 << 30;
 /// places to be in anyway, so a fixed one gives away little.
 pub(super) const IMAGE_BASE: usize = 14 * HEAP_SIZE;
 const BITMAP_SIZE: usize = HEAP_SIZE / GRANULE / 8;
-
-const READ_WRITE: i32 = libc::PROT_READ | libc::PROT_WRITE;
-
-/// Zeroed memory that the system commits only as it is touched.
-pub(crate) struct Mapping {
-    start: usize,
-    size: usize,
-}
-
-impl Mapping {
-    pub(crate) fn new(size: usize) -> io::Result<Self> {
-        Self::near(0, size)
-    }
-
-    /// It lies at `wish` if that range is free.
-    fn near(wish: usize, size: usize) -> io::Result<Self> {
-        // SAFETY: without `MAP_FIXED`, an anonymous mapping affects nothing else.
-        let start = unsafe { map_zeroes(wish, size, 0) }?;
-        Ok(Self { start, size })
-    }
-
-    pub(crate) fn start(&self) -> usize {
-        self.start
-    }
-}
-
-/// # Safety
-/// With `MAP_FIXED` among the flags, the range must be the caller's to replace.
-unsafe fn map_zeroes(start: usize, size: usize, flags: i32) -> io::Result<usize> {
-    let flags = flags | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-    // SAFETY: the caller's promise.
-    match unsafe { libc::mmap(start as *mut _, size, READ_WRITE, flags, -1, 0) } {
-        libc::MAP_FAILED => Err(io::Error::last_os_error()),
-        start => Ok(start as usize),
-    }
-}
-
-impl Drop for Mapping {
-    fn drop(&mut self) {
-        // SAFETY: this is the range that `new` mapped, and its owner is done with it.
-        unsafe { libc::munmap(self.start as *mut _, self.size) };
-    }
-}
 
 /// One bit for each granule of the heap, set for the first granule of a marked cell.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -141,12 +100,15 @@ impl Region {
     /// With `for_image`, it lies at [`IMAGE_BASE`] unless something else does.
     pub(super) fn reserve(for_image: bool) -> io::Result<Self> {
         let wished = for_image.then(|| Mapping::near(IMAGE_BASE, HEAP_SIZE));
-        let heap = match wished.transpose()?.filter(|heap| heap.start == IMAGE_BASE) {
+        let heap = match wished
+            .transpose()?
+            .filter(|heap| heap.start() == IMAGE_BASE)
+        {
             Some(heap) => heap,
             None => Mapping::new(2 * HEAP_SIZE)?,
         };
         let bitmaps = Mapping::new(2 * BITMAP_SIZE)?;
-        let base = heap.start.next_multiple_of(HEAP_SIZE);
+        let base = heap.start().next_multiple_of(HEAP_SIZE);
         // Huge pages save TLB misses. They pay only in a large heap: on a virtual machine, a new
         // one often has to come from the host, and costs four times what its small pages do.
         #[cfg(target_os = "linux")]
@@ -158,8 +120,8 @@ impl Region {
         }
         Ok(Self {
             base,
-            live: Bitmap(bitmaps.start as *mut u64),
-            spare: Bitmap((bitmaps.start + BITMAP_SIZE) as *mut u64),
+            live: Bitmap(bitmaps.start() as *mut u64),
+            spare: Bitmap((bitmaps.start() + BITMAP_SIZE) as *mut u64),
             first_anonymous_block: 0,
             mapping: Arc::new(heap),
             _bitmaps: bitmaps,
@@ -175,34 +137,17 @@ impl Region {
         self.base + block * BLOCK_SIZE
     }
 
-    /// Makes `pages` the blocks from the first on, to be copied only as they are written to.
-    /// Returns false where the system cannot, as before Linux 5.13.
+    /// Makes `pages` the blocks from the first on. Returns whether the system can.
     ///
     /// # Safety
     /// The pages must be constants of the executable, and the blocks unused.
-    #[cfg(target_os = "linux")]
     pub(super) unsafe fn map_blocks(&mut self, pages: &[u8]) -> io::Result<bool> {
-        let (start, size) = (self.block_start(1), pages.len());
-        let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED | libc::MREMAP_DONTUNMAP;
-        // SAFETY: the source stays mapped, and reads from its file again. Both are private.
-        let is_mapped = unsafe {
-            libc::mremap(pages.as_ptr() as *mut _, size, size, flags, start) as usize == start
-                && libc::mprotect(start as *mut _, size, READ_WRITE) == 0
-        };
+        // SAFETY: the caller's promises.
+        let is_mapped = unsafe { map_constants(pages, self.block_start(1)) }?;
         if is_mapped {
-            self.first_anonymous_block = 1 + size / BLOCK_SIZE;
-        } else {
-            // SAFETY: the blocks are ours. A failed call may have unmapped them.
-            unsafe { map_zeroes(start, size, libc::MAP_FIXED) }?;
+            self.first_anonymous_block = 1 + pages.len() / BLOCK_SIZE;
         }
         Ok(is_mapped)
-    }
-
-    /// # Safety
-    /// As on Linux.
-    #[cfg(not(target_os = "linux"))]
-    pub(super) unsafe fn map_blocks(&mut self, _: &[u8]) -> io::Result<bool> {
-        Ok(false)
     }
 
     /// Commits memory that is about to be written, which is cheaper than a fault for each page.
