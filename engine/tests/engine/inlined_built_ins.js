@@ -76,3 +76,8 @@ check((b) => bound(b), () => [3], [() => ['a']]);
 
 const sources = [{ b: 1, a: 2 }, { get a() { return 7; } }, { 0: 1, a: 1 }, { z: 5 }, JSON.parse('{"__proto__":{"q":1}}'), null];
 check((o) => [{ z: 0, ...o }, Object.assign({}, o)], () => [{ a: 1, b: 2 }], sources.map((source) => () => [source]));
+
+// The type of a guessed result settles these tests, so nothing else uses the result.
+for (const test of [(a, b) => isNaN(a % b), (a, b) => Number.isInteger(a % b), (a, b) => isFinite(a % b)]) {
+  check(test, () => [7, 3], [() => [7, 0]]);
+}

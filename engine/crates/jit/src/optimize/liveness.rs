@@ -63,8 +63,8 @@ pub(super) fn remove_dead_nodes(graph: &mut Graph, order: &[BlockId]) -> Vec<Nee
     for &block in order {
         for &id in &graph[block].nodes {
             let node = &graph[id];
-            // A conversion's check stands for what converting anything else would have done.
-            if node.op.has_effect() || node.exit.is_some() && !matches!(node.op, Op::Checked(_)) {
+            // A check stays though its value is unused, since its type may have settled a test.
+            if node.op.has_effect() || node.exit.is_some() {
                 marker.mark(id, Need::InPlace);
             }
         }
