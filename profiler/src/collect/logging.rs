@@ -6,10 +6,12 @@ use tickscope_events::{Address, Tick, VmState};
 use crate::symbols::ADDON_FUNCTIONS;
 
 /// How the names of the log's writer and of what it calls begin.
-const WRITERS: [&str; 9] = [
+const WRITERS: [&str; 10] = [
     ADDON_FUNCTIONS,
     "v8::internal::LogFile::",
     "v8::internal::V8FileLogger::",
+    // Finding an event's line takes as long as its function is. Stack traces use this far less.
+    "v8::internal::SourcePositionTableIterator::",
     "std::ostream::",
     "_IO_",
     "fputc",

@@ -37,6 +37,11 @@ impl Script {
         self.path.starts_with(Self::GENERATED)
     }
 
+    /// Whether it is one that tickscope loads into the program.
+    pub fn is_profilers(&self) -> bool {
+        self.path.starts_with("tickscope:")
+    }
+
     /// A script without source, whose origin follows from its path.
     pub fn new(path: &str) -> Self {
         let is_runtime = [

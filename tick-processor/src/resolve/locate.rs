@@ -27,9 +27,19 @@ pub(super) enum Role {
     Native,
 }
 
+/// Whose JavaScript some frames hold. Where they hold several, the last of these counts.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Author {
+    #[default]
+    Runtime,
+    Profiler,
+    Program,
+}
+
 /// One place in one piece of code.
 pub(super) struct Location {
     pub(super) role: Role,
+    pub(super) author: Author,
     frames: Range<u32>,
     /// A function that a tick showed being called from here.
     pub(super) callee: Option<LocationId>,
@@ -128,12 +138,22 @@ fn place_in(code: &Code, offset: u32) -> u32 {
 
 impl Shared {
     fn add_location(&mut self, role: Role, frames: Vec<Frame>) -> LocationId {
+        let profile = &self.builder.profile;
+        let authors = frames
+            .iter()
+            .map(|frame| match profile.script_of(frame.function) {
+                Some(script) if script.is_profilers() => Author::Profiler,
+                Some(script) if script.origin != Origin::Runtime => Author::Program,
+                _ => Author::Runtime,
+            });
+        let author = authors.max().unwrap_or_default();
         let all = &mut self.locations.frames;
         let start = all.len() as u32;
         all.extend(frames.into_iter().map(|frame| self.builder.frame(frame)));
         let frames = start..all.len() as u32;
         self.locations.table.push(Location {
             role,
+            author,
             frames,
             callee: None,
         })

@@ -3,7 +3,7 @@
 use tickscope_events::{Address, Tick, VmState};
 
 use super::Resolver;
-use super::locate::{LocationId, Role};
+use super::locate::{Author, LocationId, Role};
 use crate::profile::*;
 
 const IDLE: &str = "(idle)";
@@ -17,6 +17,7 @@ pub(super) struct Walk {
     pub(super) next: Call,
     /// What called the innermost of the program's functions.
     pub(super) caller: Call,
+    author: Author,
 }
 
 /// A way into one of the program's functions.
@@ -39,6 +40,11 @@ impl Resolver<'_> {
         let pc = tick.frames.first().and_then(|pc| self.locate(pc.0));
         let mut walk = self.walk_callers(tick.frames.get(1..).unwrap_or_default(), tick.truncated);
         let has_caller = self.add_unframed_caller(&mut walk, pc, tick);
+        // Under a frame of the program's, the preload only passes a call on.
+        if on_cpu && walk.author == Author::Profiler && !tick.truncated {
+            self.profile().meta.overhead += 1.0;
+            return;
+        }
         if let Some(callback) = tick.callback.and_then(|entry| self.locate(entry.0)) {
             self.push_callback(&mut walk, callback, pc);
         }
@@ -223,6 +229,7 @@ impl Resolver<'_> {
             stack = shared.builder.stack(Some(stack), frame);
         }
         walk.stack = Some(stack);
+        walk.author = walk.author.max(shared.locations.table[location].author);
         if shared.locations.role(location) == Role::Program {
             let next = Call {
                 place: Some(location),

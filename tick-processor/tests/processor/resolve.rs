@@ -35,6 +35,32 @@ fn read_log(log: &str) -> Profile {
 }
 
 #[test]
+fn the_preloads_own_work_is_in_no_total() {
+    let mut story = Story::new(SOURCE);
+    let (script, beat) = (ScriptId(77), FunctionId(77));
+    story.tell(Event::Script(Script {
+        id: script,
+        url: "tickscope:preload".to_owned(),
+        source: None,
+        offsets: OffsetUnit::Utf8,
+    }));
+    story.tell(Event::Function(Function {
+        id: beat,
+        name: "beat".to_owned(),
+        script: Some(script),
+        ..Function::default()
+    }));
+    story.code(0x1000, beat, Tier::Optimized, &[]);
+    story.optimized(0x2000, "main", &[]);
+    story.builtin(0x3000, "ArrayPrototypePush");
+    story.ticks(3, &[0x3010, 0x1010]);
+    story.ticks(5, &[0x3010, 0x1010, 0x2010]);
+    let report = json(&story.end());
+    assert_eq!(report["overhead"], 3);
+    assert_eq!(report["samples"], 5);
+}
+
+#[test]
 fn a_tick_meets_the_code_map_of_its_own_moment() {
     let mut story = Story::new(SOURCE);
     story.optimized(0x1000, "outer", &[]);
