@@ -1,7 +1,5 @@
 //! The places whose code allocates, and the time that they spend on it.
 
-use std::cell::LazyCell;
-
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
@@ -29,10 +27,10 @@ pub(super) fn suspicion(spot: &Spot) -> Weight {
     spot.near_gc + spot.weight / 50.0
 }
 
-pub(super) fn lines(context: &Context) -> Vec<AllocatingLine> {
+pub(super) fn lines<'a>(context: &'a Context<'a>) -> Vec<AllocatingLine> {
     let sampled = sampled_allocators(context.profile);
     let is_flood = context.is_flooded();
-    let factories = LazyCell::new(|| factories(context));
+    let mut factories = Factories::new(context);
     let mut lines = Vec::new();
     let is_worth_reading = |&(function, spots): &(FunctionId, &[Spot])| {
         let weight = spots.iter().map(|spot| spot.weight + spot.near_gc).sum();
@@ -64,7 +62,7 @@ pub(super) fn lines(context: &Context) -> Vec<AllocatingLine> {
         let literal = is_hot.then(|| context.literal_around(site)).flatten();
         let called: Vec<_> = syntax::callees(code.statement())
             .filter(|_| is_hot)
-            .filter_map(|name| factories.get(name).copied())
+            .filter_map(|name| factories.named(name))
             .collect();
         let what = literal.map(|literal| literal.1);
         let Some(what) = what
@@ -125,16 +123,37 @@ pub(super) fn lines(context: &Context) -> Vec<AllocatingLine> {
     lines
 }
 
-/// The user's functions that return something new, by the names that call them.
-fn factories<'a>(context: &Context<'a>) -> FxHashMap<&'a str, FunctionId> {
-    let lines = context.own_lines().iter();
-    let returning = lines.filter(|(_, code)| creation::returns_new(code));
-    returning
-        .filter_map(|(site, _)| {
-            let name = &*context.profile.functions[site.function].name;
-            Some((name.rsplit('.').next()?, site.function))
-        })
-        .collect()
+/// The user's functions that return something new. Only those that are asked for are read.
+struct Factories<'a> {
+    context: &'a Context<'a>,
+    /// By the name that calls them.
+    unread: FxHashMap<&'a str, Vec<FunctionId>>,
+    known: FxHashMap<&'a str, FunctionId>,
+}
+
+impl<'a> Factories<'a> {
+    fn new(context: &'a Context<'a>) -> Self {
+        let mut unread: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let functions = context.profile.functions.iter();
+        for (id, function) in functions.filter(|&(id, _)| context.is_editable(id)) {
+            let name = function.name.rsplit('.').next().unwrap_or_default();
+            unread.entry(name).or_default().push(id);
+        }
+        Self {
+            context,
+            unread,
+            known: FxHashMap::default(),
+        }
+    }
+
+    fn named(&mut self, name: &str) -> Option<FunctionId> {
+        if let Some((name, functions)) = self.unread.remove_entry(name) {
+            let mut functions = functions.into_iter();
+            let factory = functions.rfind(|&id| self.context.returns_new(id));
+            self.known.extend(factory.map(|factory| (name, factory)));
+        }
+        self.known.get(name).copied()
+    }
 }
 
 /// Whether the heap profiler, if it ran, saw each function allocate.

@@ -188,6 +188,10 @@ impl<'a> Context<'a> {
         self.lines_of(function, &self.code_of(function))
     }
 
+    pub(super) fn returns_new(&self, function: FunctionId) -> bool {
+        self.code_of(function).lines().any(creation::returns_new)
+    }
+
     fn code_of(&self, function: FunctionId) -> String {
         let start = self.profile.site_of(function);
         let text = self.sources.onward(start).unwrap_or_default();
@@ -241,7 +245,7 @@ impl<'a> Context<'a> {
             .count()
     }
 
-    fn is_editable(&self, function: FunctionId) -> bool {
+    pub(super) fn is_editable(&self, function: FunctionId) -> bool {
         let profile = self.profile;
         profile.is_own(function)
             // The function that sets a class's fields has no text of its own.

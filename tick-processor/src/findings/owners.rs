@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::allocators::AllocatingLine;
 use super::context::Context;
-use super::{costs, creation};
+use super::costs;
 use crate::profile::*;
 
 /// For each anonymous function, a named one of its script that it ran under.
@@ -46,10 +46,7 @@ fn inliners(context: &Context) -> FxHashMap<FunctionId, FunctionId> {
     inliners.retain(|&function, caller| {
         !context.is_top_level(*caller)
             && !context.is_trifling(costs::weight(context.costs.of(function)))
-            && context
-                .body(function)
-                .iter()
-                .any(|line| creation::returns_new(&line.1))
+            && context.returns_new(function)
     });
     inliners
 }
