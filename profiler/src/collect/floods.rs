@@ -2,9 +2,11 @@
 //!
 //! A line of the log costs many times what the cache miss or shape change does, so a loop that has
 //! one in each turn would run ten times slower, and its profile would be of the logging. Such
-//! events say nothing new. The many that a large program makes once each are never held back.
+//! events say nothing new. The many that a large program makes once each are never held back,
+//! unless they are in one vast function: V8 then searches all of it for each event's line.
 
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -27,6 +29,13 @@ const RECOVERED: f64 = 1_000.0;
 /// During a flood the add-on lets V8 log for one part in this many of the time.
 const THINNING: f64 = 40.0;
 
+/// Neighbouring sites of one function are this many bytes apart.
+const NEIGHBOURS: Range<u64> = 1..512;
+/// A gap like this between the events of neighbours was spent on finding the line.
+const SLOW_LOOKUP: Range<Duration> = Duration::from_micros(100)..Duration::from_millis(20);
+/// This much of that counts as a repeat, which lets it take a quarter of the time.
+const LOOKUP_PER_REPEAT: Duration = Duration::from_micros(25);
+
 /// The floods of each process that has the add-on.
 pub(super) struct Floods {
     folder: PathBuf,
@@ -46,6 +55,7 @@ struct Process {
 #[derive(Default)]
 struct Meter {
     counts: FxHashMap<Option<Address>, u32>,
+    previous: Option<(Time, Address)>,
     /// Since it was last settled.
     repeats: u32,
     /// The repeats beyond the allowed rate, up to [`BURST`].
@@ -68,9 +78,12 @@ impl Floods {
         }
         let process = self.processes.entry(batch.thread.pid).or_default();
         process.label.clone_from(&batch.thread.process);
-        for (_, event) in &batch.events {
+        for (time, event) in &batch.events {
             match event {
-                Event::IcChanged(ic) => process.ics.count(Some(ic.site.address)),
+                Event::IcChanged(ic) => {
+                    process.ics.count(Some(ic.site.address));
+                    process.ics.count_lookup(*time, ic.site.address);
+                }
                 Event::ShapeChanged(change) => {
                     process.shapes.count(change.site.map(|site| site.address));
                 }
@@ -121,6 +134,15 @@ impl Meter {
         }
     }
 
+    fn count_lookup(&mut self, time: Time, place: Address) {
+        if let Some((then, there)) = self.previous.replace((time, place))
+            && NEIGHBOURS.contains(&place.0.wrapping_sub(there.0))
+            && SLOW_LOOKUP.contains(&time.since(then))
+        {
+            self.repeats += time.since(then).div_duration_f64(LOOKUP_PER_REPEAT) as u32;
+        }
+    }
+
     fn settle(&mut self, elapsed: Duration) {
         let seen = f64::from(std::mem::take(&mut self.repeats));
         let (repeats, least) = match self.is_flooding {
@@ -149,6 +171,25 @@ mod tests {
         let mut meter = Meter::default();
         assert!(!round(&mut meter, 0..200_000));
         assert!((0..500).all(|_| !round(&mut meter, std::iter::repeat_n(7, 390))));
+    }
+
+    #[test]
+    fn slow_events_along_one_function_are_a_flood() {
+        let floods = |bytes_apart: u64, micros_apart: u64| {
+            let mut meter = Meter::default();
+            for site in 0..500_000 / micros_apart {
+                meter.count_lookup(
+                    Time(site * micros_apart * 1000),
+                    Address(site * bytes_apart),
+                );
+            }
+            meter.settle(Duration::from_millis(500));
+            meter.is_flooding
+        };
+        assert!(floods(20, 1000));
+        assert!(!floods(20, 5));
+        assert!(!floods(5000, 1000));
+        assert!(!floods(20, 100_000));
     }
 
     #[test]
