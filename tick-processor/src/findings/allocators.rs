@@ -149,10 +149,24 @@ impl<'a> Factories<'a> {
     fn named(&mut self, name: &str) -> Option<FunctionId> {
         if let Some((name, functions)) = self.unread.remove_entry(name) {
             let mut functions = functions.into_iter();
-            let factory = functions.rfind(|&id| self.context.returns_new(id));
+            let factory = functions.rfind(|&id| self.context.returns_new(id) || self.relays(id));
             self.known.extend(factory.map(|factory| (name, factory)));
         }
         self.known.get(name).copied()
+    }
+
+    /// Whether it returns what a factory gives it.
+    fn relays(&mut self, function: FunctionId) -> bool {
+        self.context.body(function).iter().any(|(_, code)| {
+            let result = code
+                .split_once("return ")
+                .map(|sides| syntax::first_expression(sides.1));
+            let callee = result.and_then(syntax::as_call).map(|call| call.0);
+            callee.is_some_and(|callee| {
+                self.named(callee.rsplit('.').next().unwrap_or(callee))
+                    .is_some()
+            })
+        })
     }
 }
 

@@ -175,7 +175,7 @@ pub(super) fn constructs(code: &Snippet, is_flood: bool) -> bool {
     before.ends_with("...")
         || after.starts_with("...")
         || after.starts_with("new ")
-        || (after.starts_with("yield ") && returns_new(after))
+        || (matches!(leading_identifier(after), "yield" | "return") && returns_new(after))
         || (code.is_call() && (copies || code.argument().starts_with("...")))
         || (is_bracket && opens_literal(code.text(), code.before().len()))
         || (before.ends_with("=>") && after.starts_with("({"))

@@ -201,16 +201,13 @@ impl<'c> Flow<'c> {
 
     /// Whether a value is worked out, here or where its variable is set.
     pub(super) fn is_calculated(&self, value: &str) -> bool {
-        let is_number = |code: &str| {
-            syntax::calculates(code)
-                && !code.trim_start().starts_with(['{', '['])
-                && creation::made_by(code).is_none()
-        };
+        const MOST_CALLS: usize = 3;
         if value.trim_start().starts_with(['{', '[']) {
             return false;
         }
+        let is_number = |code: &str| self.gives_number(code, MOST_CALLS);
         let is_traced = |code: &str| match syntax::as_call(code.trim()) {
-            Some((callee, _)) => self.results(callee).into_iter().any(is_number),
+            Some(_) => is_number(code),
             None => self
                 .sources(code.trim())
                 .into_iter()
@@ -222,6 +219,24 @@ impl<'c> Flow<'c> {
         };
         let mut branches = value.rsplit('?').next().unwrap_or(value).split(':');
         is_number(value) || branches.any(is_traced)
+    }
+
+    /// What is worked out in a call's arguments says nothing of its result, so this many calls are
+    /// followed.
+    fn gives_number(&self, code: &str, calls: usize) -> bool {
+        let code = code.trim();
+        let results = syntax::as_call(code).map(|(callee, _)| self.results(callee));
+        match results.filter(|results| !results.is_empty()) {
+            Some(results) => {
+                let mut results = results.into_iter();
+                calls > 0 && results.any(|result| self.gives_number(result, calls - 1))
+            }
+            None => {
+                syntax::calculates(code)
+                    && !code.starts_with(['{', '['])
+                    && creation::made_by(code).is_none()
+            }
+        }
     }
 
     /// Whether a path stands for a plain object that was made for it, here or by a caller.

@@ -262,6 +262,12 @@ fn the_bytes_show_churn_that_the_samples_do_not() {
 }
 
 #[test]
+fn a_literal_is_found_from_the_return_before_it() {
+    assert!(churning("return { x, y };", "return", "", 12, 20));
+    assert!(!churning("return x + y;", "return", "", 12, 20));
+}
+
+#[test]
 fn using_up_a_copy_is_part_of_making_it() {
     let joined = |body| churning(body, "join", "ArrayPrototypeJoin", 12, 20);
     assert!(joined("text = [...row].reverse().join('');"));
