@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use tickscope_events::{Address, Event, Time};
+use tickscope_events::{Address, Event, IcState, Time};
 
 use super::Batch;
 
@@ -29,9 +29,9 @@ const RECOVERED: f64 = 1_000.0;
 /// During a flood the add-on lets V8 log for one part in this many of the time.
 const THINNING: f64 = 40.0;
 
-/// Neighbouring sites of one function are this many bytes apart.
-const NEIGHBOURS: Range<u64> = 1..512;
-/// A gap like this between the events of neighbours was spent on finding the line.
+/// Sites that are fewer bytes apart are taken to be in one function.
+const NEARBY: u64 = 4096;
+/// A gap like this between the events of one function was spent on finding the line.
 const SLOW_LOOKUP: Range<Duration> = Duration::from_micros(100)..Duration::from_millis(20);
 /// This much of that counts as a repeat, which lets it take a quarter of the time.
 const LOOKUP_PER_REPEAT: Duration = Duration::from_micros(25);
@@ -82,7 +82,10 @@ impl Floods {
             match event {
                 Event::IcChanged(ic) => {
                     process.ics.count(Some(ic.site.address));
-                    process.ics.count_lookup(*time, ic.site.address);
+                    // A function gets caches the later the larger it is, and until then misses always.
+                    if ic.to == IcState::NoFeedback {
+                        process.ics.count_lookup(*time, ic.site.address);
+                    }
                 }
                 Event::ShapeChanged(change) => {
                     process.shapes.count(change.site.map(|site| site.address));
@@ -136,7 +139,7 @@ impl Meter {
 
     fn count_lookup(&mut self, time: Time, place: Address) {
         if let Some((then, there)) = self.previous.replace((time, place))
-            && NEIGHBOURS.contains(&place.0.wrapping_sub(there.0))
+            && place.0.abs_diff(there.0) < NEARBY
             && SLOW_LOOKUP.contains(&time.since(then))
         {
             self.repeats += time.since(then).div_duration_f64(LOOKUP_PER_REPEAT) as u32;
@@ -186,7 +189,7 @@ mod tests {
             meter.settle(Duration::from_millis(500));
             meter.is_flooding
         };
-        assert!(floods(20, 1000));
+        assert!(floods(0, 1000) && floods(20, 1000));
         assert!(!floods(20, 5));
         assert!(!floods(5000, 1000));
         assert!(!floods(20, 100_000));
