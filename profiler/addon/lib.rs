@@ -17,6 +17,7 @@ mod report;
 mod signal;
 mod v8;
 
+use std::ffi::CString;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
@@ -32,8 +33,12 @@ pub unsafe extern "C" fn napi_register_module_v1(env: Env, exports: Value) -> Va
     env.export(exports, c"ignoreTicks", |env, arguments| {
         signal::ignore_ticks(arguments.iter().any(|&ignore| env.number(ignore) != 0.0));
     });
-    env.export(exports, c"stopMaglevInlining", |_, _| {
-        v8::set_flags(c"--no-maglev-inlining");
+    env.export(exports, c"setFlags", |env, arguments| {
+        if let &[flags] = arguments
+            && let Ok(flags) = CString::new(env.string(flags))
+        {
+            v8::set_flags(&flags);
+        }
     });
     env.export(exports, c"watchFloods", |env, arguments| {
         if let &[stem] = arguments {

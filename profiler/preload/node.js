@@ -13,7 +13,7 @@ const BLIND_MAGLEV_VERSIONS = { oldest: 22, newest: 25 };
  * @property {(file: string, ...argv: string[]) => void} replaceProcess
  * @property {(report: string, now: number) => void} watchCollections
  * @property {(ignore: 0 | 1) => void} ignoreTicks
- * @property {() => void} stopMaglevInlining
+ * @property {(flags: string) => void} setFlags
  * @property {(stem: string) => void} watchFloods
  * @property {(logs: string) => void} [gatherLogLines]
  * @property {() => void} sampleHeap
@@ -119,11 +119,14 @@ function observeNode(isWorker) {
   const isAmong = ({ oldest, newest }) => major >= oldest && major <= newest;
   const heap = settings.heap && !!addon && isAmong(KNOWN_VERSIONS);
   // V8 aborts if a frozen flag is set.
-  const setsFlags = !!addon && !process.execArgv.some((flag) => /^--freeze[-_]flags/.test(flag));
+  const setsFlags = !process.execArgv.some((flag) => /^--freeze[-_]flags/.test(flag));
   if (setsFlags && !isWorker) {
-    if (isAmong(BLIND_MAGLEV_VERSIONS)) addon.stopMaglevInlining();
-    addon.watchFloods(path.join(settings.logs, `flood-${process.pid}`));
-    if (isAmong(KNOWN_VERSIONS)) addon.gatherLogLines?.(settings.logs);
+    addon?.watchFloods(path.join(settings.logs, `flood-${process.pid}`));
+    if (isAmong(KNOWN_VERSIONS)) addon?.gatherLogLines?.(settings.logs);
+    // Loading `node:v8` would slow every start.
+    const setFlags = addon?.setFlags ?? require('node:v8').setFlagsFromString;
+    if (isAmong(BLIND_MAGLEV_VERSIONS)) setFlags('--no-maglev-inlining');
+    setFlags(settings.shapesFlag);
   }
   addon?.watchCollections(path.join(settings.logs, report), now());
   channel.post({
@@ -137,7 +140,7 @@ function observeNode(isWorker) {
       monotonic: process.platform === 'linux',
       collections: !!addon,
       heap,
-      floods: setsFlags,
+      floods: setsFlags && !!addon,
     },
   });
   if (settings.heap && !heap) {
@@ -165,7 +168,8 @@ function main() {
   const isWorker = process.abort.disabled === true;
   const isProfiled = settings.nodeFlags.every((flag) => process.execArgv.includes(flag));
   // A worker that is handed these flags refuses to start.
-  process.execArgv = process.execArgv.filter((flag) => !settings.nodeFlags.includes(flag));
+  const ours = [...settings.nodeFlags, settings.shapesFlag];
+  process.execArgv = process.execArgv.filter((flag) => !ours.includes(flag));
   if (!isProfiled && !isWorker) restartProfiled();
   followChildren();
   if (isProfiled || isWorker) observeNode(isWorker);

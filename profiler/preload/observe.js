@@ -8,6 +8,7 @@
  * @property {string} addon
  * @property {string} shim
  * @property {string[]} nodeFlags what the shim adds to a command line
+ * @property {string} shapesFlag what it adds too, where the preload cannot set flags
  * @property {string} nodeOption what the launcher adds to `NODE_OPTIONS`
  * @property {boolean} heap
  *

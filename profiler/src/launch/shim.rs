@@ -107,9 +107,13 @@ fn add_node_flags(command: &mut Command, arguments: &[OsString], layout: &Layout
     }
     let options = env::var("NODE_OPTIONS").unwrap_or_default();
     let words = arguments.iter().filter_map(|word| word.to_str());
+    let mut words = words.chain(options.split(' '));
     let is_sandboxed = words
-        .chain(options.split(' '))
+        .clone()
         .any(|word| matches!(word, "--permission" | "--experimental-permission"));
+    if is_sandboxed || words.any(|word| word.replace('_', "-").starts_with("--freeze-flags")) {
+        command.arg(&layout.shapes_flag);
+    }
     if is_sandboxed && let Some((_preload, v8_flags)) = layout.node_flags.split_last() {
         // The sandbox would refuse to read the preload. V8's own log is outside its reach.
         let options = options.replace(&layout.node_option, "");

@@ -40,6 +40,10 @@ const NATIVE_FLAGS: [&str; 6] = [
     "--no-compact-code-space",
 ];
 
+/// With this flag from its start, V8 lists every shape that it boots with, which takes some 50 ms
+/// and tells nothing. So Node's preload sets it, and only a runtime that cannot is started with it.
+const SHAPES_FLAG: &str = "--log-maps";
+
 /// V8's heap profiler would charge an inlined function's allocations to its caller.
 const HEAP_FLAGS: [&str; 2] = ["--no-turbo-inlining", "--no-maglev-inlining"];
 
@@ -85,6 +89,7 @@ pub(super) struct Layout {
     v8_flags: Vec<String>,
     /// V8's flags, and last the one for the preload.
     pub(super) node_flags: Vec<String>,
+    pub(super) shapes_flag: String,
     pub(super) node_option: String,
     pub(super) deno_flag: String,
     heap: bool,
@@ -105,7 +110,6 @@ impl Layout {
         v8_flags.extend([
             "--log-deopt".to_owned(),
             "--log-ic".to_owned(),
-            "--log-maps".to_owned(),
             "--no-log-maps-details".to_owned(),
             format!("--logfile={logs}/{LOG_FILE_PATTERN}"),
             "--redirect-code-traces".to_owned(),
@@ -122,6 +126,7 @@ impl Layout {
             shim: format!("{workspace}/shim"),
             v8_flags,
             node_flags,
+            shapes_flag: SHAPES_FLAG.to_owned(),
             node_option: format!("--require \"{workspace}/{NODE_PRELOAD_FILE}\""),
             deno_flag: format!("--preload={workspace}/{DENO_PRELOAD_FILE}"),
             heap: settings.heap,
@@ -232,7 +237,7 @@ impl Workspace {
                 joined(
                     inherited("DENO_V8_FLAGS"),
                     ",",
-                    layout.v8_flags.join(",") + "," + DENO_FLAG,
+                    [&layout.v8_flags.join(","), SHAPES_FLAG, DENO_FLAG].join(","),
                 ),
             );
         shim::add_arguments(&mut command, arguments, layout);

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use tickscope_events::Event;
 use tickscope_profiler::recording;
 
 use super::{Project, RECORDING, Running, fixture, signal};
@@ -109,4 +110,27 @@ fn deoptimisations_are_recorded_by_default() {
         deopts.iter().any(|deopt| deopt["function"] == "rateUsage"),
         "{deopts:?}"
     );
+}
+
+#[test]
+fn shapes_are_recorded_whatever_the_preload_may_do() {
+    let project = Project::new("node24");
+    let program = "({}).unusual = 1; process.execArgv.some((flag) => flag === '--log-maps')";
+    for option in [
+        "--no-warnings",
+        "--no-addons",
+        "--freeze-flags-after-init",
+        "--permission",
+    ] {
+        let outcome = Outcome::of(&mut project.profiling(&[], &[option, "-p", program])).success();
+        // Only the preload can hide the flags.
+        assert_eq!(outcome.stdout, format!("{}\n", option == "--permission"));
+        let mut is_recorded = false;
+        recording::read(File::open(project.path(RECORDING)).unwrap(), |record| {
+            is_recorded |=
+                matches!(record.event, Event::ShapeChanged(change) if change.name == "unusual");
+        })
+        .unwrap();
+        assert!(is_recorded, "{option}");
+    }
 }
