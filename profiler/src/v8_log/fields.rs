@@ -1,5 +1,6 @@
 //! The comma-separated fields of a line, and their escapes.
 
+use atoi::FromRadix10SignedChecked;
 use tickscope_events::{Address, LineColumn, Time};
 
 use super::version::Version;
@@ -71,15 +72,8 @@ pub(super) fn unquote(field: &[u8]) -> &[u8] {
 
 /// A log is mostly numbers, and checking each for UTF-8 would take longer than reading it.
 pub(super) fn decimal(field: &[u8]) -> Option<i64> {
-    let (sign, digits) = match field {
-        [b'-', digits @ ..] => (-1, digits),
-        digits => (1, digits),
-    };
-    digits.first()?;
-    digits.iter().try_fold(0_i64, |value, &digit| {
-        let digit = i64::from(char::from(digit).to_digit(10)?);
-        value.checked_mul(10)?.checked_add(sign * digit)
-    })
+    let (value, length) = i64::from_radix_10_signed_checked(field);
+    value.filter(|_| length == field.len() && field.last().is_some_and(u8::is_ascii_digit))
 }
 
 pub(super) fn address(field: &[u8]) -> Option<Address> {
