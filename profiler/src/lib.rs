@@ -14,7 +14,7 @@ pub mod recording;
 mod symbols;
 pub mod v8_log;
 
-pub use process::defer_to_program;
+pub use process::{defer_to_program, reserve_thread_heaps};
 pub use recorder::{Destination, DestinationError, EventQueue, Feed, Recorder, Tap, TickQueue};
 
 /// [`launch`] and [`attach`] start this executable again for small jobs. If this process is one of

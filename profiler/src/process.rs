@@ -106,3 +106,15 @@ pub fn defer_to_program() {
         libc::sched_setscheduler(0, libc::SCHED_BATCH, &std::mem::zeroed());
     }
 }
+
+/// Call it before a recording's threads start. glibc grows a thread's heap by one system call for
+/// each page, and each call holds up the page faults of an engine in the same process.
+pub fn reserve_thread_heaps() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: both take any size. Pages that are never touched cost nothing.
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 64 << 20);
+        // The line above stops this from adapting, and would leave it at 128 KB.
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
+    }
+}

@@ -51,6 +51,7 @@ impl<'a> Session<'a> {
             !options.live || tui::is_interactive(),
             "--live needs a terminal; leave it out to get a summary at the end"
         );
+        tickscope_profiler::reserve_thread_heaps();
         let server = options.pyroscope.server(stem)?;
         let destination = match &options.output {
             Some(path) => Destination::named(path)?,
