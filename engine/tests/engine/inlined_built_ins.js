@@ -81,3 +81,17 @@ check((o) => [{ z: 0, ...o }, Object.assign({}, o)], () => [{ a: 1, b: 2 }], sou
 for (const test of [(a, b) => isNaN(a % b), (a, b) => Number.isInteger(a % b), (a, b) => isFinite(a % b)]) {
   check(test, () => [7, 3], [() => [7, 0]]);
 }
+
+const indexes = [-1, -5, 3, 4, 1.5, '1', undefined].map((index) => () => [[1, 2, 3, 4], index]);
+check((a, i) => a.at(i), () => [[1, 2, 3], -1], [...indexes, ...arrays.slice(0, 5).map((make) => () => [...make(), 1])]);
+const holders = [{}, { b: 1, a: 1 }, Object.create({ a: 1 }), [1], 'a', null, () => {}, new Proxy({}, { has: () => true })];
+const pairs = [...holders.map((holder) => () => [holder, 'a']), ...[0, 'b', ['a'], Symbol.iterator].map((key) => () => [{ a: 1, 0: 1 }, key])];
+check((o, k) => k in o, () => [{ a: 1 }, 'a'], pairs);
+check((o, k) => [Object.hasOwn(o, k), Object.prototype.hasOwnProperty.call(o, k)], () => [{ a: 1 }, 'a'], pairs);
+
+const resizable = () => new Uint8Array(new ArrayBuffer(3, { maxByteLength: 8 }));
+const views = [() => [Int8Array.of(-1)], () => [new Uint8Array()], () => [[7, 8]], () => [resizable(), (v) => v.buffer.resize(5)], () => [Uint8Array.of(1, 2), (v) => v.buffer.transfer()]];
+const visit = (v, change) => { const all = []; for (const x of v) all.push(x), change?.(v); return all; };
+check(visit, () => [Uint8Array.of(1, 255)], views);
+check(visit, () => [Uint32Array.of(1, 2)], [() => [Uint32Array.of(2 ** 32 - 1)], () => [BigInt64Array.of(1n)]]);
+check(visit, () => [[1, 2]], views);

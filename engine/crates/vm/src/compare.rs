@@ -87,6 +87,9 @@ impl Value {
         if self.is_object() && other.is_object() {
             return Ok(self == other);
         }
+        if self.as_cell().is_none() && other.as_cell().is_none() {
+            return Ok(self.to_number(vm)? == other.to_number(vm)?);
+        }
         let left = self.to_primitive(vm, Prefer::Default)?;
         let right = other.to_primitive(vm, Prefer::Default)?;
         Ok(match (left.unpack(), right.unpack()) {

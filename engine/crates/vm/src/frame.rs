@@ -122,7 +122,7 @@ impl Vm {
     /// The realm of the running function.
     #[inline(always)]
     pub fn realm(&self) -> Realm {
-        self.frame().info.realm()
+        self.only_realm.unwrap_or_else(|| self.frame().info.realm())
     }
 
     /// Runs `action` with a frame for `callee` on the chain.
@@ -170,6 +170,7 @@ impl Vm {
         // SAFETY: the stack is empty, so this is within it.
         unsafe { frame.write(contents) };
         self.set_top_frame(frame);
+        self.only_realm = (!self.roots.has_other_realms()).then_some(realm);
     }
 
     /// The physical frames, innermost first. They must not be kept while the caller returns.

@@ -2,12 +2,12 @@
 
 use crate::watch::Protector;
 use crate::{
-    Array, HeapType, Intrinsic, JsResult, List, Object, Thrown, Value, Vm, WellKnown, name,
-    object_struct,
+    Array, HeapType, Intrinsic, JsResult, List, Object, Thrown, TypedArray, Value, Vm, WellKnown,
+    name, object_struct,
 };
 
-/// An iterator and its `next`. For an ordinary array it is the array and the next index instead,
-/// and no iterator exists.
+/// An iterator and its `next`. For an ordinary array or typed array it is the array and the next
+/// index instead, and no iterator exists.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct IteratorRecord {
@@ -26,13 +26,22 @@ impl IteratorRecord {
     /// GetIterator. Use `from_iterable_exactly` where a script may get to see the iterator.
     #[inline]
     pub fn from_iterable(vm: &mut Vm, iterable: Value) -> JsResult<Self> {
+        let by_index = Self {
+            object: iterable,
+            next: Value::smi(0),
+        };
         if vm.iterates_by_index(iterable).is_some() {
-            return Ok(Self {
-                object: iterable,
-                next: Value::smi(0),
-            });
+            return Ok(by_index);
         }
-        Self::from_iterable_exactly(vm, iterable)
+        let method = vm.iterator_method_of(iterable)?;
+        if let Some(view) = iterable.cast::<TypedArray>()
+            && vm.realm().value(Intrinsic::TypedArrayPrototypeValues) == Some(method.into())
+            && view.checked_length().is_some()
+            && vm.holds(Protector::ArrayIteration)
+        {
+            return Ok(by_index);
+        }
+        Self::from_method(vm, iterable, method)
     }
 
     pub fn from_iterable_exactly(vm: &mut Vm, iterable: Value) -> JsResult<Self> {
@@ -60,10 +69,12 @@ impl IteratorRecord {
     #[inline]
     pub fn step(&mut self, vm: &mut Vm) -> JsResult<Option<Value>> {
         vm.poll()?;
-        let (Some(index), Some(array)) = (self.next.as_smi(), self.object.cast::<Array>()) else {
+        let Some(index) = self.next.as_smi().map(|index| index as u32) else {
             return self.call_next(vm);
         };
-        let index = index as u32;
+        let Some(array) = self.object.cast::<Array>() else {
+            return self.step_typed(vm, index);
+        };
         if index >= array.length() {
             return Ok(None);
         }
@@ -74,6 +85,14 @@ impl IteratorRecord {
         }
     }
 
+    fn step_typed(&mut self, vm: &mut Vm, index: u32) -> JsResult<Option<Value>> {
+        let view: TypedArray = self.object.cast().expect("only arrays have an index");
+        view.length_for_iterator(vm)?;
+        self.next = Value::smi(index.wrapping_add(1) as i32);
+        Ok(view.element(vm, index as usize))
+    }
+
+    #[inline]
     fn call_next(self, vm: &mut Vm) -> JsResult<Option<Value>> {
         let next = self.next.to_function(vm)?;
         let info = next.info();
@@ -161,10 +180,15 @@ impl Vm {
 
     /// The iterator, before its `next` is read.
     pub fn sync_iterator_of(&mut self, iterable: Value) -> JsResult<Object> {
+        let method = self.iterator_method_of(iterable)?;
+        self.call_for_iterator(iterable, method)
+    }
+
+    fn iterator_method_of(&mut self, iterable: Value) -> JsResult<crate::Function> {
         if !iterable.is_nullish()
             && let Some(method) = iterable.get(self, WellKnown::Iterator)?.as_function()
         {
-            return self.call_for_iterator(iterable, method);
+            return Ok(method);
         }
         let name = self.describe_operand(iterable);
         Err(self.type_error(format!("{name} is not iterable")))
@@ -177,6 +201,15 @@ impl Vm {
         }
         let iterator = self.sync_iterator_of(iterable)?;
         AsyncFromSyncIterator::wrap(self, iterator)
+    }
+}
+
+impl TypedArray {
+    /// Throws if its buffer is detached, or has become too short.
+    pub fn length_for_iterator(self, vm: &mut Vm) -> JsResult<usize> {
+        self.checked_length().ok_or_else(|| {
+            vm.type_error("Cannot perform Array Iterator.prototype.next on a detached ArrayBuffer")
+        })
     }
 }
 

@@ -95,6 +95,11 @@ impl Vm {
     }
 
     fn spread_arguments<'a>(&mut self, array: Value) -> JsResult<&'a [Value]> {
+        // The array is the call's own and has no holes, so its elements need no copy.
+        if let Some(values) = array.cast::<Array>().and_then(Array::packed_values) {
+            self.check_argument_count(values.len() as u64)?;
+            return Ok(values);
+        }
         let object: Object = array.to_object(self)?;
         Ok(object.list_from_array_like(self)?.as_slice())
     }

@@ -72,6 +72,9 @@ fn throw_type_error(vm: &mut Vm, args: &Args<'_>) -> JsResult {
 impl Realm {
     /// A new realm with all of the VM's families of built-ins.
     pub fn new(vm: &mut Vm) -> Self {
+        vm.only_realm = None;
+        vm.roots
+            .set_has_other_realms(vm.roots.main_realm().is_some());
         let realm = Self::with_first_objects(vm);
         vm.enter_realm(realm, |vm| {
             for family in vm.all_families() {

@@ -12,12 +12,14 @@ use tickscope_events::{LineColumn, VmState};
 use crate::heap::External;
 use crate::{Function, FunctionInfo, JsResult, JsString, Realm, Thrown, Value, Vm, heap_struct};
 
+type Templates = Rc<RefCell<FxHashMap<FunctionId, Rc<FunctionTemplate>>>>;
+
 pub struct ScriptData {
     /// A path or URL; empty for evaluated code.
     pub url: String,
     pub source: SourceInput,
     pub compiled: Rc<dyn CompiledScript>,
-    templates: RefCell<FxHashMap<FunctionId, Rc<FunctionTemplate>>>,
+    templates: Templates,
     line_starts: OnceCell<Vec<u32>>,
     units_before: OnceCell<Vec<u32>>,
 }
@@ -28,7 +30,7 @@ impl ScriptData {
             url: url.to_owned(),
             source,
             compiled,
-            templates: RefCell::default(),
+            templates: Templates::default(),
             line_starts: OnceCell::new(),
             units_before: OnceCell::new(),
         }
@@ -180,29 +182,34 @@ impl Script {
         Ok(script)
     }
 
-    /// Parses evaluated text, unless that was done lately. Only the parser's work is shared.
+    /// Parses evaluated text, unless that was done lately. Each use has caches of its own.
     fn parse_recent(vm: &mut Vm, source: SourceInput) -> Result<Self, CompileError> {
         if source.text.len() > RecentScripts::LONGEST || !source.lone_surrogates.is_empty() {
             return Self::parse(vm, "", source);
         }
         let key = (source.text.to_string(), source.goal.clone());
-        if let Some(compiled) = vm.extension::<RecentScripts>().0.get(&key).cloned() {
-            return Ok(Self::from_data(vm, ScriptData::new("", source, compiled)));
+        if let Some((compiled, templates)) = vm.extension::<RecentScripts>().0.get(&key).cloned() {
+            let data = ScriptData {
+                templates,
+                ..ScriptData::new("", source, compiled)
+            };
+            return Ok(Self::from_data(vm, data));
         }
         let script = Self::parse(vm, "", source)?;
-        let compiled = script.data(vm).compiled.clone();
+        let data = script.data(vm);
+        let shared = (data.compiled.clone(), data.templates.clone());
         let RecentScripts(recent) = vm.extension();
         if recent.len() == RecentScripts::MOST {
             recent.clear();
         }
-        recent.insert(key, compiled);
+        recent.insert(key, shared);
         Ok(script)
     }
 }
 
 /// Short texts that were evaluated, as one in a loop is again and again.
 #[derive(Default)]
-struct RecentScripts(FxHashMap<(String, Goal), Rc<dyn CompiledScript>>);
+struct RecentScripts(FxHashMap<(String, Goal), (Rc<dyn CompiledScript>, Templates)>);
 
 impl RecentScripts {
     const MOST: usize = 256;

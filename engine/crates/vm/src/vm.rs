@@ -83,6 +83,7 @@ heap_struct! {
         pub(crate) integer_strings: ValueArray,
         pub(crate) well_known_symbols: ValueArray,
         pub(crate) main_realm: Option<Realm>,
+        pub(crate) has_other_realms: bool,
         pub(crate) stash: Option<Object>,
         pub(crate) first_job: Option<PromiseReaction>,
         pub(crate) last_job: Option<PromiseReaction>,
@@ -105,6 +106,8 @@ pub struct Vm {
     /// Native code that finds the stack pointer below this throws a RangeError.
     pub native_stack_limit: usize,
     pub roots: VmRoots,
+    /// While there is no other, nothing need ask the running function for its realm.
+    pub(crate) only_realm: Option<Realm>,
     /// Where optimised code finds a result that has no register.
     pub scratch: u64,
     pub(crate) exception: Option<Value>,
@@ -159,6 +162,7 @@ impl Vm {
             shared: heap.shared.clone(),
             native_stack_limit: allowed.max(native_stack.low + STACK_MARGIN),
             roots,
+            only_realm: None,
             exception: None,
             termination: None,
             megamorphic: MegamorphicCache::new()?,
@@ -259,6 +263,7 @@ impl VmRoots {
             integer_strings: ValueArray::new(heap, CACHED_INTEGERS),
             well_known_symbols: ValueArray::new(heap, WellKnown::ALL.len()),
             main_realm: None,
+            has_other_realms: false,
             stash: None,
             first_job: None,
             last_job: None,

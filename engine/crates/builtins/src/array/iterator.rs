@@ -47,13 +47,8 @@ fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
         return Ok(None);
     };
     let index = iterator.index() as u64;
-    let length = match source.cast::<TypedArray>().map(TypedArray::checked_length) {
-        Some(Some(length)) => length as u64,
-        Some(None) => {
-            return Err(vm.type_error(
-                "Cannot perform Array Iterator.prototype.next on a detached ArrayBuffer",
-            ));
-        }
+    let length = match source.cast::<TypedArray>() {
+        Some(view) => view.length_for_iterator(vm)? as u64,
         None => source.length_of_array_like(vm)?,
     };
     if index >= length {

@@ -69,7 +69,18 @@ fn find_fast(
                 .is_some_and(|other| bigint.equals(other))
         });
     }
-    position(values, direction, |&value| value == Some(bits))
+    let is_wanted = |&value: &Option<Value>| value == Some(bits);
+    // A test of several at once has no branch for each.
+    let lacks = |chunk: &&[_; 8]| {
+        !chunk
+            .iter()
+            .fold(false, |found, value| found | is_wanted(value))
+    };
+    let skipped = match direction {
+        Direction::Forward => 8 * values.as_chunks().0.iter().take_while(lacks).count(),
+        Direction::Backward => 0,
+    };
+    Some(skipped + position(&values[skipped..], direction, is_wanted)?)
 }
 
 /// The first or last index from `start` up to `end` whose element is strictly equal to `wanted`.

@@ -142,9 +142,8 @@ fn bind(vm: &mut Vm, args: &Args<'_>) -> JsResult {
     let bound = target.bind(vm, args.get(0), args.rest(1))?;
     let (length, name) = length_and_name(vm, target)?;
     let length = (length - args.rest(1).len() as f64).max(0.0);
-    bound.put(vm, name!("length"), length, Attributes::CONFIGURABLE);
     let name = name!("bound ").string(vm).concat(vm, name)?;
-    bound.put(vm, name!("name"), name, Attributes::CONFIGURABLE);
+    bound.give_length_and_name(vm, Value::number(length), name);
     Ok(bound.into())
 }
 

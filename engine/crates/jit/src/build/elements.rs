@@ -4,6 +4,7 @@ use tickscope_vm::ic::{Seen, Site, State, StoreMode};
 use tickscope_vm::{ElementType, ElementsKind, Intrinsic, Object, Relation, TypedArray};
 
 use super::emit::Arms;
+use super::typed_arrays::width_of;
 use super::{Builder, Built};
 use crate::graph::{Access, Comparison, IntOp, NodeId, Op, Reason, Types, Width};
 use crate::runtime::helpers;
@@ -47,19 +48,7 @@ impl Storage {
             .filter(|&byte| byte >= ElementsKind::Typed as u8)
         {
             let element = ElementType::ALL[usize::from(byte - ElementsKind::Typed as u8)];
-            all.push(Self::Typed(
-                element,
-                match element {
-                    ElementType::Int8 => Width::I8,
-                    ElementType::Uint8 | ElementType::Uint8Clamped => Width::U8,
-                    ElementType::Int16 => Width::I16,
-                    ElementType::Uint16 => Width::U16,
-                    ElementType::Int32 | ElementType::Uint32 => Width::I32,
-                    ElementType::Float32 => Width::F32,
-                    ElementType::Float64 => Width::F64,
-                    _ => return None,
-                },
-            ));
+            all.push(Self::Typed(element, width_of(element)?));
         }
         (1..=MOST).contains(&all.len()).then_some(all)
     }
@@ -133,6 +122,14 @@ impl Builder<'_> {
             let index = self.index(key, seen)?;
             let code = self.char_code(receiver, index)?;
             return self.string_from_code(code);
+        }
+        if self.is_elements_site(seen) && seen == Seen::STRING | Seen::OUT_OF_BOUNDS {
+            let index = self.int32(key)?;
+            return self.by_unit(receiver, index, Self::string_from_code, |builder| {
+                let undefined = builder.helper(helpers::ABSENT_CHARACTER, &[index])?;
+                builder.guard_present(undefined, Reason::Unusual, Some(index))?;
+                Ok(builder.undefined())
+            });
         }
         if let Some(all) = Storage::all_of(seen)
             .filter(|_| self.is_elements_site(seen) && !seen.contains(Seen::STRING))

@@ -225,8 +225,8 @@ impl Builder<'_> {
                 self.present_element(self.accumulator(), self.get(key))?;
                 self.graph.boolean(true)
             }
-            I::TestIn { key, .. } => {
-                self.helper(helpers::IS_IN, &[self.get(key), self.accumulator()])?
+            I::TestIn { key, slot } => {
+                self.has_property(self.get(key), self.accumulator(), self.site(slot))?
             }
             I::TestTypeOf { name } => self.test(super::operators::types_named(name)),
             I::TestUndefined {} => self.test(Types::UNDEFINED),

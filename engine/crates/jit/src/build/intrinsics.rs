@@ -105,7 +105,18 @@ impl Builder<'_> {
                 self.store_any_element(array, index, value, FAST_KINDS, Seen::empty())?;
                 undefined
             }
+            (
+                "String.prototype.charAt"
+                | "String.prototype.charCodeAt"
+                | "String.prototype.codePointAt",
+                [_],
+            ) if self.failures() == 1 => {
+                self.character_or_none(&name["String.prototype.".len()..], this, first)?
+            }
             _ if self.failures() > 0 => return Ok(None),
+            ("Object.prototype.hasOwnProperty", [_]) => self.has_own(this, first)?,
+            ("Object.hasOwn", &[object, key]) => self.has_own(object, key)?,
+            ("Array.prototype.at", [_]) => self.element_at(this, first)?,
             ("isNaN" | "isFinite", [_]) => self.test_number(name, first)?,
             ("Array", _) => self.construct_array(arguments)?,
             ("String.prototype.slice", [_] | [_, _]) => {
@@ -119,10 +130,9 @@ impl Builder<'_> {
                 self.char_code(this, index)?
             }
             ("String.prototype.codePointAt", [_]) => {
-                let (index, surrogates) = (self.int32(first)?, self.graph.int(0xd800));
+                let index = self.int32(first)?;
                 let code = self.char_code(this, index)?;
-                let is_whole = self.below(code, surrogates);
-                self.guard(is_whole, Reason::Unusual, None).map(|()| code)?
+                self.guard_code_point(code)?
             }
             ("String.prototype.charAt", [_]) => {
                 let index = self.int32(first)?;
@@ -258,6 +268,12 @@ impl Builder<'_> {
                 .all(|&value| self.graph[value].repr != crate::graph::Repr::Float64)
     }
 
+    fn has_own(&mut self, object: NodeId, key: NodeId) -> Built {
+        let answer = self.helper(helpers::HAS_OWN, &[object, key])?;
+        self.guard_present(answer, Reason::Unusual, Some(object))?;
+        Ok(answer)
+    }
+
     fn is_array(&mut self, value: NodeId) -> Built {
         let is_object = self.pure(Op::Is(Types::OBJECT), &[value]);
         let of_object = |builder: &mut Self| {
@@ -280,6 +296,21 @@ impl Builder<'_> {
         let is_fast = self.has_kind(array, FAST_KINDS);
         self.guard(is_fast, Reason::WrongElementsKind, Some(array))?;
         Ok(self.load_int(array, Access::LENGTH))
+    }
+
+    fn element_at(&mut self, array: NodeId, index: NodeId) -> Built {
+        let array = self.real(array);
+        let (length, index) = (self.guard_fast_array(array)?, self.int32(index)?);
+        let sign_bit = self.graph.int(31);
+        let if_negative = self.pure(Op::Int(IntOp::ShiftRight), &[index, sign_bit]);
+        let origin = self.pure(Op::Int(IntOp::And), &[length, if_negative]);
+        let index = self.pure(Op::Int(IntOp::Add), &[origin, index]);
+        let is_within = self.below(index, length);
+        self.choose(
+            is_within,
+            |builder| builder.present_element(array, index),
+            |builder| Ok(builder.undefined()),
+        )
     }
 
     fn push(&mut self, array: NodeId, value: NodeId) -> Built {

@@ -1,9 +1,12 @@
 //! `for…of` and `for…in`.
 
 use tickscope_bytecode::Register;
-use tickscope_vm::ic::Hint;
+use tickscope_vm::ElementsKind;
+use tickscope_vm::ic::{Hint, Seen};
 use tickscope_vm::watch::Protector;
 
+use super::elements::READABLE_KINDS;
+use super::typed_arrays::width_of;
 use super::{Builder, Built};
 use crate::graph::{Access, Class, IntOp, NodeId, Op, Reason, Types};
 use crate::runtime::{Helper, helpers};
@@ -43,7 +46,9 @@ impl Builder<'_> {
 
     pub(super) fn iterator_step(&mut self, pair: Register, done: i32) -> Built {
         let (object, next) = (self.get(pair), self.get(pair.plus(1)));
-        if self.hint().contains(Hint::OTHER) {
+        let typed = self.hint().typed().filter(|_| self.failures() < 2);
+        let typed = typed.and_then(|element| Some((element, width_of(element)?)));
+        if typed.is_none() && !self.hint().is_empty() {
             let result = self.helper(helpers::STEP_ITERATOR, &[object, next])?;
             let next = self.second_result();
             self.set(pair.plus(1), next);
@@ -51,11 +56,24 @@ impl Builder<'_> {
         }
         // Only an array has a small integer for its `next`. A float would pass for one below.
         self.guard_types(next, Types::SMI, Reason::Unusual)?;
-        let (index, length) = (self.int32(next)?, self.load_int(object, Access::LENGTH));
+        let kinds = typed.map_or(READABLE_KINDS, |(element, _)| {
+            1 << ElementsKind::byte_for(element)
+        });
+        let (index, is_expected) = (self.int32(next)?, self.has_kind(object, kinds));
+        self.guard(is_expected, Reason::WrongElementsKind, Some(object))?;
+        let length = match typed {
+            Some(_) => self.fixed_typed_length(object)?,
+            None => self.load_int(object, Access::LENGTH),
+        };
         let has_more = self.below(index, length);
         let is_done = self.not(has_more);
         self.jump_if(is_done, done)?;
-        let value = self.present_element(object, index)?;
+        let value = match typed {
+            Some((element, width)) => {
+                self.load_typed(object, index, element, width, Seen::empty())?
+            }
+            None => self.present_element(object, index)?,
+        };
         let next = self.next_index(index);
         self.set(pair.plus(1), next);
         Ok(value)

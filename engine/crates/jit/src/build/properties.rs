@@ -350,6 +350,21 @@ impl Builder<'_> {
         )
     }
 
+    pub(super) fn has_property(&mut self, key: NodeId, target: NodeId, site: Site) -> Built {
+        let cases = if self.guard_cached_key(key, site)? {
+            self.cases(site, None)
+        } else {
+            (Vec::new(), true)
+        };
+        let [owner, entry] = self.site_words(site);
+        self.dispatch(
+            target,
+            cases,
+            |builder, action| Ok(builder.graph.boolean(action.data == Value::TRUE)),
+            |builder| builder.helper(helpers::IS_IN, &[owner, entry, key, target]),
+        )
+    }
+
     pub(super) fn get_super(&mut self, start: NodeId, receiver: NodeId, site: Site) -> Built {
         let key = self.accumulator();
         self.require_feedback(site)?;

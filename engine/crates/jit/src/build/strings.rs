@@ -29,6 +29,57 @@ impl Builder<'_> {
         Ok(self.unit_at(string, index))
     }
 
+    /// Builds `within` for the code unit at an index, or `outside` if the string has none there.
+    pub(super) fn by_unit(
+        &mut self,
+        string: NodeId,
+        index: NodeId,
+        within: impl FnOnce(&mut Self, NodeId) -> Built,
+        outside: impl FnOnce(&mut Self) -> Built,
+    ) -> Built {
+        self.guard_types(string, Types::STRING, Reason::NotString)?;
+        let length = self.load_int(string, Access::EXTENT);
+        let is_within = self.below(index, length);
+        let read = |builder: &mut Self| {
+            let unit = builder.unit_at(string, index);
+            within(builder, unit)
+        };
+        self.choose(is_within, read, |builder| {
+            builder.mark_cold();
+            outside(builder)
+        })
+    }
+
+    /// `charAt`, `charCodeAt` or `codePointAt`, once an index has been outside the string. A
+    /// scanner reads past the end once for each text, and needs its speed all the same.
+    pub(super) fn character_or_none(
+        &mut self,
+        method: &str,
+        string: NodeId,
+        index: NodeId,
+    ) -> Built {
+        let index = self.int32(index)?;
+        let within = |builder: &mut Self, unit| match method {
+            "charAt" => builder.string_from_code(unit),
+            "charCodeAt" => Ok(unit),
+            _ => builder.guard_code_point(unit),
+        };
+        self.by_unit(string, index, within, |builder| {
+            Ok(match method {
+                "charAt" => builder.constant(builder.vm.empty_string()),
+                "charCodeAt" => builder.graph.float(f64::NAN),
+                _ => builder.undefined(),
+            })
+        })
+    }
+
+    /// Exits for a unit that may be half of a code point.
+    pub(super) fn guard_code_point(&mut self, unit: NodeId) -> Built {
+        let surrogates = self.graph.int(0xd800);
+        let is_whole = self.below(unit, surrogates);
+        self.guard(is_whole, Reason::Unusual, None).map(|()| unit)
+    }
+
     /// The index must be within the string.
     fn unit_at(&mut self, string: NodeId, index: NodeId) -> NodeId {
         let characters = self.pure(Op::Characters, &[string]);

@@ -7,6 +7,20 @@ use super::{Builder, Built};
 use crate::graph::{Access, Class, FloatOp, IntOp, NodeId, Op, Reason, Types, Width};
 use crate::runtime::helpers;
 
+/// `None` for the elements that optimised code does not access itself.
+pub(super) fn width_of(element: ElementType) -> Option<Width> {
+    Some(match element {
+        ElementType::Int8 => Width::I8,
+        ElementType::Uint8 | ElementType::Uint8Clamped => Width::U8,
+        ElementType::Int16 => Width::I16,
+        ElementType::Uint16 => Width::U16,
+        ElementType::Int32 | ElementType::Uint32 => Width::I32,
+        ElementType::Float32 => Width::F32,
+        ElementType::Float64 => Width::F64,
+        _ => return None,
+    })
+}
+
 impl Builder<'_> {
     /// The data and the length of a typed array, whose buffer must be attached.
     fn typed_storage(
@@ -155,11 +169,16 @@ impl Builder<'_> {
         if self.failures() > 0 {
             return self.helper(helpers::TYPED_ARRAY_LENGTH, &[view]);
         }
-        // Zero may also stand for a resizable buffer.
+        let length = self.fixed_typed_length(view)?;
+        self.unsigned(length, true)
+    }
+
+    /// The length as 32 bits. It exits for zero, which may also stand for a resizable buffer.
+    pub(super) fn fixed_typed_length(&mut self, view: NodeId) -> Built {
         let known = self.as_constant::<TypedArray>(view);
         let (_, length) = self.typed_storage(view, known)?;
         let has_elements = self.pure(Op::Truthy, &[length]);
         self.guard(has_elements, Reason::Unusual, Some(view))?;
-        self.unsigned(length, true)
+        Ok(length)
     }
 }

@@ -8,8 +8,9 @@ use std::cmp::Ordering;
 use tickscope_bytecode::RuntimeFunction;
 use tickscope_vm::ic::{Site, StoreMode};
 use tickscope_vm::{
-    AccessorPair, Array, Coroutine, ForInState, Function, IteratorRecord, JsResult, JsString,
-    Object, Operator, Relation, Thrown, TypedArray, UnaryOperator, Value, Vm,
+    AccessorPair, Array, CellKind, Coroutine, ForInState, Function, IntoKey, IteratorRecord,
+    JsResult, JsString, Key, Object, Operator, Relation, Thrown, TypedArray, UnaryOperator, Value,
+    Vm,
 };
 
 use crate::graph::{Class, Effects, Types};
@@ -203,8 +204,17 @@ helpers! {
         let is_plain = object.fast_element(index).is_some() || object.inherits_no_elements();
         (is_plain && object.try_store_fast(vm, index, value)).then_some(Value::UNDEFINED)
     }
-    IS_IN: ANYTHING, Types::BOOLEAN, |vm, key: Value, target: Value| -> JsResult {
-        key.is_in(vm, target).map(Value::from)
+    IS_IN: ANYTHING, Types::BOOLEAN, |vm, site: Site, key: Value, target: Value| -> JsResult {
+        site.has(vm, key, target).map(Value::from)
+    }
+    /// Zero unless the object is plain, and the key a string, symbol or index.
+    HAS_OWN: NOTHING, Types::BOOLEAN, |vm, object: Value, key: Value| -> Option<Value> {
+        let object = object.as_object().filter(|object| object.kind() == CellKind::Object)?;
+        let key = Key::known(key).or_else(|| Some(key.as_string()?.into_key(vm)))?;
+        Some(object.ordinary_own_property(vm, key).is_some().into())
+    }
+    ABSENT_CHARACTER: NOTHING, Types::UNDEFINED, |vm, index: Value| -> Option<Value> {
+        vm.strings_inherit_nothing_at(index.as_smi()?.try_into().ok()?).then_some(Value::UNDEFINED)
     }
     INSTANCE_OF: ANYTHING, Types::BOOLEAN, |vm, site: Site, value: Value, target: Value| -> JsResult {
         site.instance_of(vm, value, target).map(Value::from)
@@ -212,7 +222,7 @@ helpers! {
     ORDINARY_INSTANCE_OF: NOTHING, Types::BOOLEAN, |vm, value: Value, target: Object| -> Option<Value> {
         let function = target.cast::<Function>().filter(|function| function.bound_target().is_none())?;
         let prototype = function.own_prototype().or_else(|| {
-            let key = tickscope_vm::IntoKey::into_key(tickscope_vm::name!("prototype"), vm);
+            let key = tickscope_vm::name!("prototype").into_key(vm);
             Some(target.ordinary_own_property(vm, key)?.value)
         });
         let prototype = prototype?.as_object()?;

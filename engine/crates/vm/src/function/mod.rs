@@ -18,7 +18,10 @@ pub(crate) use regexp_frame::REGEXP_FRAME;
 use tickscope_bytecode::FunctionKind;
 
 use crate::heap::{CellKind, HeapType, Reference};
-use crate::{Attributes, Intrinsic, Key, Object, Shape, Value, Vm, handle_type, heap_struct, name};
+use crate::{
+    Attributes, IntoKey, Intrinsic, JsString, Key, Object, Shape, Value, Vm, handle_type,
+    heap_struct, name,
+};
 
 heap_struct! {
     /// A variable that closures share.
@@ -174,7 +177,7 @@ impl Function {
             },
         }
         if name.units() != self.info().name().units(vm) {
-            let name = crate::JsString::new(vm, name.units());
+            let name = JsString::new(vm, name.units());
             self.put(vm, name!("name"), name, Attributes::CONFIGURABLE);
         }
     }
@@ -210,11 +213,20 @@ impl Object {
 }
 
 impl Function {
-    fn materialize(self, vm: &mut Vm) {
+    /// Gives a function that has no properties yet its first two.
+    pub fn give_length_and_name(self, vm: &mut Vm, length: Value, name: JsString) {
+        assert!(self.is_lazy_function());
         self.set_flag(Object::LAZY_FUNCTION, false);
+        let keys = [name!("length").into_key(vm), name!("name").into_key(vm)];
+        let shape = keys.into_iter().fold(self.shape(), |shape, key| {
+            shape.with_property(vm, key, Attributes::CONFIGURABLE)
+        });
+        self.gain_properties(vm, shape, &[length, name.into()]);
+    }
+
+    fn materialize(self, vm: &mut Vm) {
         let info = self.info();
-        self.put(vm, name!("length"), info.length(), Attributes::CONFIGURABLE);
-        self.put(vm, name!("name"), info.name(), Attributes::CONFIGURABLE);
+        self.give_length_and_name(vm, info.length().into(), info.name());
         let parent = match info.kind() {
             FunctionKind::Normal => Intrinsic::ObjectPrototype,
             FunctionKind::Generator => Intrinsic::GeneratorPrototype,

@@ -1,6 +1,6 @@
 //! The byte of feedback that ends an operator's instruction.
 
-use crate::Value;
+use crate::{ElementType, Value};
 
 bitflags::bitflags! {
     /// What an operator has met besides small integers. The commonest case writes nothing, so an
@@ -14,12 +14,30 @@ bitflags::bitflags! {
         const ODDBALL = 4;
         /// Both operands were strings.
         const STRING = 8;
-        /// Anything else. For iteration: anything but a present element of an array.
+        /// Anything else. For iteration: anything but a present element of an array, or the
+        /// elements of one type of typed array.
         const OTHER = 16;
     }
 }
 
 impl Hint {
+    /// The hint of an iteration that has now met a typed array. The low bits give its type.
+    pub fn with_typed(self, element: ElementType) -> Self {
+        let typed = Self::from_bits_retain(element as u8 + 1);
+        if self.is_empty() || self == typed {
+            typed
+        } else {
+            self | Self::OTHER
+        }
+    }
+
+    /// The one type of typed array that an iteration has met.
+    pub fn typed(self) -> Option<ElementType> {
+        ElementType::ALL
+            .get(usize::from(self.bits()).checked_sub(1)?)
+            .copied()
+    }
+
     /// For operands that are not both numbers.
     pub fn of_operands(left: Value, right: Value) -> Self {
         if left.is_string() && right.is_string() {

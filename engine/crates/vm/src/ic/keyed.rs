@@ -2,10 +2,10 @@
 
 use tickscope_events::IcKind;
 
-use super::{ShapeId, Site, State, StoreMode};
-use crate::heap::{CellKind, HeapType, ValueArray};
+use super::{ShapeId, Site, State, StoreMode, uncached};
+use crate::heap::{HeapType, ValueArray};
 use crate::{
-    Array, Attributes, ElementsKind, JsResult, JsString, Key, Object, TypedArray, Value, Vm,
+    Array, ElementsKind, Intrinsic, JsResult, JsString, Key, Object, TypedArray, Value, Vm,
 };
 
 bitflags::bitflags! {
@@ -164,7 +164,7 @@ impl Site {
     #[inline]
     pub fn load_keyed(self, vm: &mut Vm, receiver: Value, key: Value) -> JsResult {
         if self.state.get() == State::Megamorphic
-            && let Some(value) = read_plain_property(receiver, key)
+            && let Some(value) = Key::known(key).and_then(|key| uncached::read(receiver, key))
         {
             return Ok(value);
         }
@@ -206,6 +206,13 @@ impl Site {
         mode: StoreMode,
     ) -> JsResult<()> {
         const KIND: IcKind = IcKind::KeyedStore;
+        if self.state.get() == State::Megamorphic
+            && mode == StoreMode::Set
+            && let Some(key) = Key::known(key)
+            && uncached::overwrite(vm, target, key, value).is_some()
+        {
+            return Ok(());
+        }
         if target.is_nullish() {
             self.note(vm, KIND, target, Seen::GENERIC);
             return Err(vm.type_error(format!(
@@ -243,6 +250,17 @@ impl Site {
     }
 }
 
+impl Vm {
+    /// Whether a string that is too short for this index gives undefined.
+    pub fn strings_inherit_nothing_at(&mut self, index: u32) -> bool {
+        let (prototype, key) = (
+            self.intrinsic(Intrinsic::StringPrototype),
+            Key::index(index),
+        );
+        prototype.ordinary_own_property(self, key).is_none() && prototype.inherits_no_elements()
+    }
+}
+
 fn generic_access(receiver: Value) -> Seen {
     let is_sparse = receiver.as_object().is_some_and(|object| {
         object.elements_kind() == ElementsKind::Dictionary && object.exotic().is_none()
@@ -277,29 +295,15 @@ fn absence(object: Object, index: usize) -> Seen {
     }
 }
 
-/// The value of a name or symbol, if only plain objects and no getter decide it.
-#[inline(always)]
-fn read_plain_property(receiver: Value, key: Value) -> Option<Value> {
-    let key = Key::known(key).filter(|key| key.as_index().is_none())?;
-    let mut object = receiver.as_object()?;
-    while object.kind() == CellKind::Object {
-        if let Some(found) = object.shape().find(key) {
-            let is_data = !found.attributes.contains(Attributes::ACCESSOR);
-            return object.slot(found.place).filter(|_| is_data);
-        }
-        match object.prototype() {
-            Some(prototype) => object = prototype,
-            None => return Some(Value::UNDEFINED),
-        }
-    }
-    None
-}
-
 #[inline(always)]
 fn read_element(vm: &mut Vm, receiver: Value, index: usize) -> Option<(Value, Seen)> {
     let Some(object) = receiver.as_object() else {
-        let unit = receiver.as_string()?.units(vm).get(index)?;
-        return Some((JsString::from_unit(vm, unit).into(), Seen::STRING));
+        return match receiver.as_string()?.units(vm).get(index) {
+            Some(unit) => Some((JsString::from_unit(vm, unit).into(), Seen::STRING)),
+            None => vm
+                .strings_inherit_nothing_at(index as u32)
+                .then_some((Value::UNDEFINED, Seen::STRING | Seen::OUT_OF_BOUNDS)),
+        };
     };
     if let Some(value) = object.fast_element(index) {
         return Some((value, Seen::kind_of(object)));

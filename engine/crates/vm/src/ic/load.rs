@@ -3,7 +3,7 @@
 use tickscope_events::IcKind;
 
 use super::site::Plan;
-use super::{Entry, Handler, MegamorphicCache, ShapeId, Site, State};
+use super::{Entry, Handler, MegamorphicCache, ShapeId, Site, State, uncached};
 use crate::heap::{Ptr, Reference, ValueArray};
 use crate::watch::{Lookup, Watcher};
 use crate::{
@@ -123,7 +123,10 @@ impl Site {
             // A primitive's prototype depends on the realm, so the shared table cannot hold it.
             match receiver.as_object() {
                 Some(object) if object.shape().is_dictionary() => {
-                    self.note_dictionary(vm, kind, object)
+                    self.note_dictionary(vm, kind, object);
+                    if let Some(value) = uncached::read(receiver, key) {
+                        return Ok(value);
+                    }
                 }
                 Some(object) => {
                     let plan = plan_load(vm, receiver, key, Watcher::MegamorphicCache);

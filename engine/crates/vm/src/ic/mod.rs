@@ -5,12 +5,14 @@
 
 mod call;
 mod global;
+mod has;
 mod hint;
 mod keyed;
 mod load;
 mod megamorphic;
 mod site;
 mod store;
+mod uncached;
 
 pub use call::CallTarget;
 pub use hint::Hint;

@@ -3,7 +3,7 @@
 use tickscope_events::IcKind;
 
 use super::site::Plan;
-use super::{Entry, Handler, Site, State};
+use super::{Entry, Handler, Site, State, uncached};
 use crate::heap::{HeapType, Ptr, Reference, ValueArray};
 use crate::object::MOST_SHARED_PROPERTIES;
 use crate::watch::{Lookup, Watcher};
@@ -179,6 +179,7 @@ impl Site {
                 .and_then(|object| Some((object, object.shape().find(key)?)))
         };
         match mode {
+            StoreMode::Set if uncached::overwrite(vm, target, key, value).is_some() => Ok(()),
             StoreMode::Set => target.assign(vm, key, value, self.strict.get()),
             StoreMode::Define if key.is_private() && own_private().is_some() => {
                 Err(vm.type_error(format!("Cannot initialize {key} twice on the same object")))

@@ -104,8 +104,18 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub(super) fn step_iterator(&mut self, first: Register, done: i32) -> JsResult<()> {
-        self.note(Hint::OTHER);
         let mut iterator = self.iterator(first);
+        match iterator
+            .next
+            .as_smi()
+            .and(iterator.object.cast::<crate::TypedArray>())
+        {
+            Some(view) => {
+                let hint = Hint::from_bits_retain(self.hint().get());
+                self.note(hint.with_typed(view.element_type()));
+            }
+            None => self.note(Hint::OTHER),
+        }
         let value = iterator.step(self.vm)?;
         self.set(first.plus(1), iterator.next);
         self.produce_or_jump(value, done);

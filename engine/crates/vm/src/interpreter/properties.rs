@@ -152,8 +152,8 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn has_property(&mut self, key: Value, _: Site) -> JsResult<()> {
-        let result = key.is_in(self.vm, self.acc)?;
+    pub(super) fn has_property(&mut self, key: Value, site: Site) -> JsResult<()> {
+        let result = site.has(self.vm, key, self.acc)?;
         self.decide(result);
         Ok(())
     }

@@ -118,6 +118,16 @@ impl Array {
         self.elements()?.as_slice().get(..self.length() as usize)
     }
 
+    /// The elements, if there are no holes among them.
+    #[inline]
+    pub(crate) fn packed_values<'a>(self) -> Option<&'a [Value]> {
+        let values = self
+            .fast_values()
+            .filter(|_| self.elements_kind().is_packed())?;
+        // SAFETY: none is `None`, and an `Option<Value>` is laid out as its value.
+        Some(unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), values.len()) })
+    }
+
     /// Appends to an array that is plain, or that the caller has just made.
     #[inline]
     pub fn push(self, vm: &mut Vm, value: impl Into<Value>) {

@@ -13,7 +13,7 @@ impl Object {
     }
 
     /// OrdinaryGetOwnProperty.
-    #[inline]
+    #[inline(always)]
     pub fn ordinary_own_property(self, vm: &mut Vm, key: Key) -> Option<Property> {
         if let Some(index) = key.as_index() {
             return self.own_element(vm, index);

@@ -74,7 +74,7 @@ pub(crate) enum DictionaryCause {
 
 impl Object {
     /// Looks in the shape, which has every named property and a sparse array's elements.
-    #[inline]
+    #[inline(always)]
     pub fn find_own(self, vm: &mut Vm, key: Key) -> Option<Found> {
         if self.has_flag(Self::LAZY_FUNCTION) {
             self.materialize_function_for(vm, key);

@@ -55,18 +55,19 @@ impl PropertyTable {
     }
 
     /// The number of the key's entry, if it is one of the first `count`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(self, key: Key, count: u32) -> Option<u32> {
-        let entries = self.entries().as_slice();
+        let (entries, _) = self.entries().as_slice().as_chunks::<2>();
         let wanted = Some(key.raw());
         let Some(buckets) = self.buckets().map(Bytes::as_u32s) else {
-            return (0..count).find(|&number| entries[2 * number as usize] == wanted);
+            let mut first = entries.iter().take(count as usize);
+            return Some(first.position(|entry| entry[0] == wanted)? as u32);
         };
         let mask = buckets.len() - 1;
         let mut bucket = first_bucket(key, mask);
         loop {
             let number = buckets[bucket].get().checked_sub(1)?;
-            if entries[2 * number as usize] == wanted {
+            if entries[number as usize][0] == wanted {
                 return (number < count).then_some(number);
             }
             bucket = (bucket + 1) & mask;

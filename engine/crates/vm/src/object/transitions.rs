@@ -6,23 +6,41 @@ use super::{Integrity, Shape, ShapeFlags};
 use crate::heap::{CellKind, Heap, HeapType, Ptr};
 use crate::{Attributes, Key, Object, Vm};
 
-/// Addresses are compressed. Each is kept alive by the shape that the edge leads to.
+/// A shape or prototype, what is done to it, and how. Addresses are compressed, and each is kept
+/// alive by the shape that the edge leads to. Whole words hash and compare faster than an enum.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Edge {
-    Root {
-        prototype: u32,
-        kind: CellKind,
-        capacity: u16,
-    },
-    Add {
-        from: u32,
-        key: u32,
-        attributes: u8,
-    },
-    Restrict {
-        from: u32,
-        level: Option<Integrity>,
-    },
+struct Edge {
+    from: u32,
+    detail: u32,
+    sort: u32,
+}
+
+impl Edge {
+    #[inline(always)]
+    fn root(prototype: Option<Object>, kind: CellKind, capacity: usize) -> Self {
+        Self {
+            from: prototype.map_or(0, |object| object.ptr().compressed()),
+            detail: capacity as u32,
+            sort: kind as u32,
+        }
+    }
+
+    #[inline(always)]
+    fn add(from: Shape, key: Key, attributes: Attributes) -> Self {
+        Self {
+            from: from.ptr().compressed(),
+            detail: key.identity(),
+            sort: 1 << 8 | u32::from(attributes.bits()),
+        }
+    }
+
+    fn restrict(from: Shape, level: Option<Integrity>) -> Self {
+        Self {
+            from: from.ptr().compressed(),
+            detail: level.map_or(0, |level| 1 + level as u32),
+            sort: 2 << 8,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -41,56 +59,16 @@ impl Transitions {
         shape
     }
 
-    /// The whole table, for a snapshot: each edge's variant and fields, and then its shape.
-    pub(crate) fn records(&self) -> impl Iterator<Item = [u32; 5]> {
-        self.0.iter().map(|(&edge, &shape)| match edge {
-            Edge::Root {
-                prototype,
-                kind,
-                capacity,
-            } => [0, prototype, kind as u32, capacity.into(), shape],
-            Edge::Add {
-                from,
-                key,
-                attributes,
-            } => [1, from, key, attributes.into(), shape],
-            Edge::Restrict { from, level } => {
-                let is_frozen = level == Some(Integrity::Frozen);
-                [2, from, level.is_some().into(), is_frozen.into(), shape]
-            }
-        })
+    /// The whole table, for a snapshot: each edge, and then its shape.
+    pub(crate) fn records(&self) -> impl Iterator<Item = [u32; 4]> {
+        let edges = self.0.iter();
+        edges.map(|(edge, &shape)| [edge.from, edge.detail, edge.sort, shape])
     }
 
     /// # Safety
     /// The records must come from [`Self::records`], and their shapes be in the VM's heap.
-    pub(crate) unsafe fn from_records(records: impl Iterator<Item = [u32; 5]>) -> Self {
-        let entry = |[variant, from, second, third, shape]: [u32; 5]| {
-            let edge = match variant {
-                0 => Edge::Root {
-                    prototype: from,
-                    // SAFETY: it came from a `CellKind`.
-                    kind: unsafe { crate::heap::Word::from_word(second.into()) },
-                    capacity: third as u16,
-                },
-                1 => Edge::Add {
-                    from,
-                    key: second,
-                    attributes: third as u8,
-                },
-                _ => {
-                    let level = if third == 0 {
-                        Integrity::Sealed
-                    } else {
-                        Integrity::Frozen
-                    };
-                    Edge::Restrict {
-                        from,
-                        level: (second != 0).then_some(level),
-                    }
-                }
-            };
-            (edge, shape)
-        };
+    pub(crate) unsafe fn from_records(records: impl Iterator<Item = [u32; 4]>) -> Self {
+        let entry = |[from, detail, sort, shape]: [u32; 4]| (Edge { from, detail, sort }, shape);
         Self(records.map(entry).collect())
     }
 
@@ -110,11 +88,7 @@ impl Vm {
         kind: CellKind,
         capacity: usize,
     ) -> Shape {
-        let edge = Edge::Root {
-            prototype: prototype.map_or(0, |object| object.ptr().compressed()),
-            kind,
-            capacity: capacity as u16,
-        };
+        let edge = Edge::root(prototype, kind, capacity);
         self.transitions.get(&self.heap, edge).unwrap_or_else(|| {
             assert!(capacity == 0 || matches!(kind, CellKind::Object | CellKind::Arguments));
             let shape = Shape::new_root(&mut self.heap, prototype, kind, capacity);
@@ -124,15 +98,6 @@ impl Vm {
 }
 
 impl Shape {
-    #[inline]
-    fn add_edge(self, key: Key, attributes: Attributes) -> Edge {
-        Edge::Add {
-            from: self.ptr().compressed(),
-            key: key.identity(),
-            attributes: attributes.bits(),
-        }
-    }
-
     /// Where adding the property leads, if some object has gone there before.
     #[inline]
     pub fn existing_transition(self, vm: &Vm, key: Key, attributes: Attributes) -> Option<Self> {
@@ -140,7 +105,8 @@ impl Shape {
         if key.as_index().is_some() {
             return None;
         }
-        vm.transitions.get(&vm.heap, self.add_edge(key, attributes))
+        vm.transitions
+            .get(&vm.heap, Edge::add(self, key, attributes))
     }
 
     /// This shared shape plus a property that it lacks, whose key is no index.
@@ -157,13 +123,12 @@ impl Shape {
         let shape = self.successor(&mut vm.heap, Some(table), self.flags());
         vm.report_property_added(self, shape, key);
         vm.transitions
-            .insert(&mut vm.heap, self.add_edge(key, attributes), shape)
+            .insert(&mut vm.heap, Edge::add(self, key, attributes), shape)
     }
 
     /// This shared shape made non-extensible, and perhaps sealed or frozen.
     pub(super) fn restricted(self, vm: &mut Vm, level: Option<Integrity>) -> Self {
-        let from = self.ptr().compressed();
-        let edge = Edge::Restrict { from, level };
+        let edge = Edge::restrict(self, level);
         vm.transitions.get(&vm.heap, edge).unwrap_or_else(|| {
             let table = self.copy_table(&mut vm.heap, |key, attributes| match level {
                 Some(level) if !key.is_private() => attributes - level.forbidden(),

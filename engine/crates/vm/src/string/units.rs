@@ -65,14 +65,16 @@ impl<'a> Units<'a> {
     }
 
     /// Without the white space and line terminators at its start.
+    #[inline]
     pub fn trim_start(self) -> Self {
-        let spaces = self.iter().take_while(|&unit| is_space(unit)).count();
-        self.slice(spaces..self.len())
+        let start = (0..self.len()).find(|&index| !is_space(self.at(index)));
+        self.slice(start.unwrap_or(self.len())..self.len())
     }
 
+    #[inline]
     pub fn trim_end(self) -> Self {
-        let spaces = self.iter().rev().take_while(|&unit| is_space(unit)).count();
-        self.slice(0..self.len() - spaces)
+        let last = (0..self.len()).rfind(|&index| !is_space(self.at(index)));
+        self.slice(0..last.map_or(0, |last| last + 1))
     }
 
     /// The array index that the units spell in canonical form.
@@ -135,6 +137,7 @@ impl<'a> Units<'a> {
 }
 
 /// WhiteSpace or LineTerminator.
+#[inline(always)]
 fn is_space(unit: u16) -> bool {
     unit == 0xfeff || unit != 0x85 && char::from_u32(unit.into()).is_some_and(char::is_whitespace)
 }
