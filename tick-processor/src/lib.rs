@@ -19,6 +19,7 @@ pub mod resolve;
 pub mod shapes;
 mod source;
 mod source_map;
+mod syntax;
 pub mod text;
 
 pub use aggregate::{Filter, Selection};

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use super::context::Context;
 use super::costs::{self, Doing, Spot};
 use super::creation::{self, Made};
-use super::syntax;
 use crate::builtins::{self, Work};
 use crate::profile::*;
+use crate::syntax;
 
 /// How much less a line is suspected if the source or the heap profiler shows no allocation.
 const DOUBT: f64 = 0.3;
@@ -46,7 +46,7 @@ pub(super) fn lines<'a>(context: &'a Context<'a>) -> Vec<AllocatingLine> {
             Doing::Library(callee) => {
                 let name = &context.profile.functions[callee].name;
                 creation::only_allocates(
-                    name.rsplit('.').next().unwrap_or(name),
+                    syntax::bare_name(name),
                     is_flood && name.starts_with("Array."),
                 )
             }
@@ -134,10 +134,8 @@ struct Factories<'a> {
 impl<'a> Factories<'a> {
     fn new(context: &'a Context<'a>) -> Self {
         let mut unread: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        let functions = context.profile.functions.iter();
-        for (id, function) in functions.filter(|&(id, _)| context.is_editable(id)) {
-            let name = function.name.rsplit('.').next().unwrap_or_default();
-            unread.entry(name).or_default().push(id);
+        for id in context.editable_functions() {
+            unread.entry(context.bare_name(id)).or_default().push(id);
         }
         Self {
             context,
@@ -149,24 +147,19 @@ impl<'a> Factories<'a> {
     fn named(&mut self, name: &str) -> Option<FunctionId> {
         if let Some((name, functions)) = self.unread.remove_entry(name) {
             let mut functions = functions.into_iter();
-            let factory = functions.rfind(|&id| self.context.returns_new(id) || self.relays(id));
+            let factory = functions.rfind(|&id| self.is_factory(id));
             self.known.extend(factory.map(|factory| (name, factory)));
         }
         self.known.get(name).copied()
     }
 
-    /// Whether it returns what a factory gives it.
-    fn relays(&mut self, function: FunctionId) -> bool {
-        self.context.body(function).iter().any(|(_, code)| {
-            let result = code
-                .split_once("return ")
-                .map(|sides| syntax::first_expression(sides.1));
-            let callee = result.and_then(syntax::as_call).map(|call| call.0);
-            callee.is_some_and(|callee| {
-                self.named(callee.rsplit('.').next().unwrap_or(callee))
-                    .is_some()
-            })
-        })
+    /// Whether it returns something new, or what another factory gives it.
+    fn is_factory(&mut self, function: FunctionId) -> bool {
+        let code = self.context.code_of(function);
+        let results = code.split("return ").skip(1).map(syntax::first_expression);
+        let mut calls = results.filter_map(syntax::as_call);
+        creation::returns_new(code)
+            || calls.any(|(callee, _)| self.named(syntax::bare_name(callee)).is_some())
     }
 }
 

@@ -7,8 +7,9 @@ use tickscope_events::IcChanged;
 
 use super::access::SlowAccess;
 use super::context::{Context, list};
-use super::{Draft, costs, mixed_arrays, syntax};
+use super::{Draft, costs, mixed_arrays};
 use crate::profile::*;
+use crate::syntax;
 
 /// V8 makes an array sparse when a store leaves a gap of this many elements.
 const LONGEST_DENSE_GAP: f64 = 1024.0;

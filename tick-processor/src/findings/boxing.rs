@@ -3,9 +3,10 @@
 use super::context::Context;
 use super::costs::{self, Doing, Spot};
 use super::flow::Flow;
-use super::{Draft, arrays, heaviest, magnitude, mixed_arrays, overflow, syntax};
+use super::{Draft, arrays, heaviest, magnitude, mixed_arrays, overflow};
 use crate::builtins::Work;
 use crate::profile::*;
+use crate::syntax;
 
 const WHY_BOXED: &str = "A number that is not a small integer needs an object of its own wherever any value may be stored, so each result is a new allocation.";
 
@@ -138,8 +139,9 @@ fn missing_doubles(context: &Context, function: FunctionId, spots: &[Spot]) -> O
 
 /// `new Array(n).fill(0)` has no holes, but its kind still allows for them.
 fn fills_every_array(context: &Context) -> bool {
-    let lines = context.own_lines().iter();
+    let lines = context.lines_near(&["Array("]);
     let mut sized = lines
+        .iter()
         .filter(|line| syntax::has_construct(&line.1, "Array"))
         .peekable();
     sized.peek().is_some() && sized.all(|line| line.1.contains(".fill("))

@@ -1,25 +1,23 @@
 //! What every detector reads, and the words that they share.
 
 use std::cell::OnceCell;
-use std::collections::btree_map::{BTreeMap, Entry};
 
 use rustc_hash::FxHashMap;
 
+use super::FEWEST_SAMPLES;
 use super::costs::Costs;
 use super::creation::{self, Made};
+use super::own_code::Line;
 use super::snippet::Snippet;
-use super::syntax;
 use super::turnover::Turnover;
-use super::{FEWEST_SAMPLES, heaviest, loops};
 use crate::profile::*;
 use crate::source::Sources;
+use crate::syntax;
 
 /// A longer name, such as a minifier's or a generated one, is cut.
 const LONGEST_NAME: usize = 60;
 /// Bytes for each nanosecond of CPU time: 1 GB a second.
 const FLOOD_RATE: f64 = 1.0;
-/// How many of the user's functions are read.
-const MOST_FUNCTIONS: usize = 500;
 /// A larger script is a bundle, in which one spelling is many variables.
 const LARGEST_SCRIPT: usize = 100_000;
 
@@ -28,9 +26,8 @@ pub(super) struct Context<'a> {
     pub(super) costs: Costs,
     sources: Sources<'a>,
     blanked: Table<ScriptId, OnceCell<String>>,
-    /// For a bundle, the code of each function whose names have been traced.
     bodies: Table<FunctionId, OnceCell<String>>,
-    own_lines: OnceCell<Vec<(Site, String)>>,
+    pub(super) own_lines: OnceCell<Vec<Line>>,
     ics: FxHashMap<FunctionId, Vec<&'a IcSite>>,
     deopts: FxHashMap<FunctionId, Vec<&'a Deopt>>,
 }
@@ -57,8 +54,6 @@ impl<'a> Context<'a> {
                 .or_default()
                 .push(deopt);
         }
-        let misplaced = loops::misplaced(&context);
-        context.costs.share_out(misplaced);
         context
     }
 
@@ -110,7 +105,7 @@ impl<'a> Context<'a> {
     /// that is only its function.
     pub(super) fn surroundings(&self, site: Site) -> (&str, usize) {
         self.in_script(site).unwrap_or_else(|| {
-            let body = self.bodies[site.function].get_or_init(|| self.code_of(site.function));
+            let body = self.code_of(site.function);
             (body, body.len().saturating_sub(1))
         })
     }
@@ -147,10 +142,9 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// Whether a function ran often enough to be compiled further, though it may have no samples.
-    pub(super) fn was_promoted(&self, function: FunctionId) -> bool {
-        let mut all = self.profile.compilations.iter().flatten();
-        all.any(|code| code.function == function && code.tier > Tier::Interpreted)
+    /// The name that calls a function, without what it is a property of.
+    pub(super) fn bare_name(&self, function: FunctionId) -> &'a str {
+        syntax::bare_name(&self.profile.functions[function].name)
     }
 
     pub(super) fn is_anonymous(&self, function: FunctionId) -> bool {
@@ -170,7 +164,7 @@ impl<'a> Context<'a> {
             },
         };
         // A function may itself be a value in a literal.
-        let function = self.sources.onward(self.profile.site_of(site.function))?;
+        let function = self.text_from(site.function)?;
         (code.len() - start <= function.len()).then_some((first, made))
     }
 
@@ -183,27 +177,29 @@ impl<'a> Context<'a> {
         self.sources.around(start).unwrap_or_default().1
     }
 
-    /// Each line of a function, with its code.
-    pub(super) fn body(&self, function: FunctionId) -> Vec<(Site, String)> {
-        self.lines_of(function, &self.code_of(function))
+    /// A function's body, without the contents of its strings and comments.
+    pub(super) fn code_of(&self, function: FunctionId) -> &str {
+        self.bodies[function].get_or_init(|| self.read(function))
     }
 
-    pub(super) fn returns_new(&self, function: FunctionId) -> bool {
-        self.code_of(function).lines().any(creation::returns_new)
+    /// The text of a function's script from the function's start on.
+    pub(super) fn text_from(&self, function: FunctionId) -> Option<&str> {
+        self.sources.onward(self.profile.site_of(function))
     }
 
-    fn code_of(&self, function: FunctionId) -> String {
-        let start = self.profile.site_of(function);
-        let text = self.sources.onward(start).unwrap_or_default();
+    fn read(&self, function: FunctionId) -> String {
+        let text = self.text_from(function).unwrap_or_default();
         match self.is_top_level(function) {
             true => syntax::top_level(text),
             false => syntax::function_body(text),
         }
     }
 
-    fn lines_of(&self, function: FunctionId, code: &str) -> Vec<(Site, String)> {
+    /// Each line of a function, with its code.
+    pub(super) fn body(&self, function: FunctionId) -> Vec<Line> {
         let start = self.profile.site_of(function);
-        let lines = code
+        let lines = self
+            .code_of(function)
             .lines()
             .zip(start.line.unwrap_or(1)..)
             .map(|(code, line)| {
@@ -230,83 +226,6 @@ impl<'a> Context<'a> {
             .into_iter()
             .find(|line| fits(&line.1));
         line.map_or(self.placed(site), |line| line.0)
-    }
-
-    /// Each line of the user's code that has run, with the innermost function that holds it.
-    pub(super) fn own_lines(&self) -> &[(Site, String)] {
-        self.own_lines.get_or_init(|| self.read_own_lines())
-    }
-
-    /// How many of the user's functions [`Self::own_lines`] leaves out.
-    pub(super) fn unread_functions(&self) -> usize {
-        let all = self.profile.functions.ids();
-        all.filter(|&id| self.is_editable(id))
-            .skip(MOST_FUNCTIONS)
-            .count()
-    }
-
-    pub(super) fn is_editable(&self, function: FunctionId) -> bool {
-        let profile = self.profile;
-        profile.is_own(function)
-            // The function that sets a class's fields has no text of its own.
-            && !profile.functions[function].name.starts_with('<')
-            // Generated code may be vast, and has no line that the user could change.
-            && !profile.script_of(function).is_some_and(Script::is_generated)
-    }
-
-    fn read_own_lines(&self) -> Vec<(Site, String)> {
-        let profile = self.profile;
-        let editable = profile.functions.ids().filter(|&id| self.is_editable(id));
-        let mut functions: Vec<_> = editable.take(MOST_FUNCTIONS).collect();
-        functions.sort_by_key(|&id| (profile.functions[id].line, profile.functions[id].column));
-        let mut lines = BTreeMap::new();
-        for function in functions {
-            let code = self.code_of(function);
-            let own = syntax::without_functions(&code);
-            for ((site, whole), own) in self.lines_of(function, &code).into_iter().zip(own.lines())
-            {
-                match lines.entry((profile.functions[function].script, site.line)) {
-                    Entry::Vacant(entry) => drop(entry.insert((site, own.to_owned(), whole))),
-                    Entry::Occupied(_) if own.trim().is_empty() => {}
-                    Entry::Occupied(mut entry) => {
-                        let (owner, ran, all) = entry.get_mut();
-                        // A function's first line is given from where the function starts.
-                        let indent = own.len() - own.trim_start().len();
-                        let start = site
-                            .column
-                            .map_or(0, |column| (column as usize).saturating_sub(1))
-                            + indent;
-                        let own = own.trim();
-                        match ran.is_ascii() && start + own.len() <= ran.len() {
-                            true => ran.replace_range(start..start + own.len(), own),
-                            false => ran.clone_from(all),
-                        }
-                        // A callback that shares a line with its caller leaves the line to that.
-                        if !self.is_anonymous(function)
-                            || own.split_whitespace().count() * 2 >= all.split_whitespace().count()
-                        {
-                            *owner = site;
-                        }
-                    }
-                }
-            }
-        }
-        lines
-            .into_values()
-            .map(|(site, ran, _)| (site, ran))
-            .collect()
-    }
-
-    /// The hottest of the user's lines that `fits`. V8 names no line for a change of shape that a
-    /// library function made.
-    pub(super) fn hottest_line(&self, fits: impl Fn(Site, &str) -> bool) -> Option<Site> {
-        let lines = self.own_lines().iter();
-        let fitting = lines.filter(|(site, code)| fits(*site, code));
-        heaviest(fitting.map(|&(site, _)| (site, self.costs.on_line(site)))).map(|line| line.0)
-    }
-
-    pub(super) fn hottest_call(&self, calls: &[&str]) -> Option<Site> {
-        self.hottest_line(|_, code| calls.iter().any(|call| code.contains(call)))
     }
 
     pub(super) fn is_top_level(&self, function: FunctionId) -> bool {

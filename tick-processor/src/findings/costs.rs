@@ -151,40 +151,6 @@ impl Costs {
         Some(&self.spots[*self.spot_of.get(&sample.stack)?])
     }
 
-    /// Moves each of some spots, given by index, to several places, in proportion to their weights.
-    pub(super) fn share_out(&mut self, moves: Vec<(usize, Vec<(Site, Weight)>)>) {
-        if moves.is_empty() {
-            return;
-        }
-        for (index, places) in moves {
-            let whole = self.spots[index];
-            let all: Weight = places.iter().map(|place| place.1).sum();
-            let part = |site, share: f64| Spot {
-                site,
-                weight: whole.weight * share,
-                estimated: whole.estimated * share,
-                near_gc: whole.near_gc * share,
-                ..whole
-            };
-            // Its samples still refer to it.
-            self.spots[index] = part(whole.site, 0.0);
-            self.spots.extend(
-                places
-                    .iter()
-                    .map(|&(site, weight)| part(site, weight / all)),
-            );
-        }
-        let mut numbered: Vec<_> = self.spots.iter().copied().enumerate().collect();
-        numbered.sort_by_key(|(_, spot)| spot.site);
-        let mut new_index = vec![0; numbered.len()];
-        for (new, &(old, spot)) in numbered.iter().enumerate() {
-            (self.spots[new], new_index[old]) = (spot, new);
-        }
-        for index in self.spot_of.values_mut() {
-            *index = new_index[*index];
-        }
-    }
-
     fn sum_spots(&mut self, profile: &Profile) {
         let mut weights: FxHashMap<StackId, Weight> = FxHashMap::default();
         for sample in &profile.samples {

@@ -1,9 +1,8 @@
 //! What a piece of source text plainly allocates.
 
-use super::brackets;
 use super::snippet::Snippet;
-use super::syntax;
 use crate::source::leading_identifier;
+use crate::syntax::{self, brackets};
 
 /// Methods that do nothing but make a new array or object.
 const COPYING_METHODS: [&str; 11] = [
@@ -197,7 +196,12 @@ pub(super) fn only_allocates(method: &str, is_flood: bool) -> bool {
         || (is_flood && MAPPING_METHODS.contains(&method))
 }
 
+/// Whether some code returns or yields something that it makes on the spot.
 pub(super) fn returns_new(code: &str) -> bool {
+    code.lines().any(line_returns_new)
+}
+
+fn line_returns_new(code: &str) -> bool {
     [
         "return {",
         "return [",
@@ -239,11 +243,7 @@ pub(super) fn literal_around(code: &str, at: usize) -> Option<(usize, Made)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn at_bar(line: &str) -> Snippet {
-        let (before, after) = line.split_once('¦').unwrap();
-        Snippet::new(before, after)
-    }
+    use crate::findings::snippet::at_bar;
 
     #[test]
     fn strings_comments_and_the_function_itself_allocate_nothing() {

@@ -6,9 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::{Context, list};
 use super::costs::{self, Doing};
-use super::{Draft, dependencies, heaviest, syntax};
+use super::{Draft, dependencies, heaviest};
 use crate::builtins::Work;
 use crate::profile::*;
+use crate::syntax;
 use crate::text::count;
 
 /// Healthy code is optimised too early a few times.

@@ -2,9 +2,10 @@
 //! new shape, so no event names their line.
 
 use super::context::{Context, quoted};
-use super::{Draft, costs, syntax};
+use super::{Draft, costs};
 use crate::profile::*;
 use crate::source::leading_identifier;
+use crate::syntax;
 use crate::text::count;
 
 /// V8 soon stops relying on a property that keeps changing, so there are never many.
@@ -12,27 +13,32 @@ const FEWEST_DEOPTS: usize = 4;
 /// The lines would take part of this time anyway.
 const LEAST_SHARE: f64 = 0.4;
 
+const GLOBAL_DELETES: [&str; 2] = ["delete globalThis.", "delete global."];
+
 fn is_cause_of(deopt: &Deopt) -> bool {
     deopt.reason.contains("depend") && !deopt.reason.contains("tenuring")
 }
 
 /// The line that keeps changing a prototype.
 pub(super) fn prototype_changer(context: &Context) -> Option<Site> {
-    context.hottest_line(|site, code| {
-        // Only code that has run several times has inline caches.
-        let mut ics = context.ics_in(site.function).iter();
-        let target = code.split_once(" = ").unwrap_or_default().0;
-        (target.contains(".prototype")
-            || target.contains("__proto__")
-            || code.contains("setPrototypeOf(")
-            || (code.contains(".prototype") && code.contains("Object.")))
-            && ics.any(|ic| ic.site.line == site.line)
-    })
+    context.hottest_line(
+        &[".prototype", "__proto__", "setPrototypeOf("],
+        |site, code| {
+            // Only code that has run several times has inline caches.
+            let mut ics = context.ics_in(site.function).iter();
+            let target = code.split_once(" = ").unwrap_or_default().0;
+            (target.contains(".prototype")
+                || target.contains("__proto__")
+                || code.contains("setPrototypeOf(")
+                || (code.contains(".prototype") && code.contains("Object.")))
+                && ics.any(|ic| ic.site.line == site.line)
+        },
+    )
 }
 
 /// The global property that a line deletes.
 fn unsettled(code: &str) -> Option<&str> {
-    let mut rests = ["delete globalThis.", "delete global."].into_iter();
+    let mut rests = GLOBAL_DELETES.into_iter();
     rests.find_map(|start| Some(leading_identifier(code.split_once(start)?.1)))
 }
 
@@ -45,10 +51,11 @@ pub(super) fn unsettled_global(context: &Context) -> Option<Draft> {
     if times < FEWEST_DEOPTS {
         return None;
     }
-    let lines = context.own_lines();
-    let (cause, name) = lines
+    let deleting = context.lines_near(&GLOBAL_DELETES);
+    let (cause, name) = deleting
         .iter()
         .find_map(|(site, code)| Some((*site, unsettled(code)?)))?;
+    let lines = context.lines_near(&[name]);
     let readers = lines.iter().filter(|(site, code)| {
         syntax::has_word(code, name)
             && context

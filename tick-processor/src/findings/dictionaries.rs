@@ -3,9 +3,10 @@
 use super::access::SlowAccess;
 use super::context::Context;
 use super::costs::{self, Doing, Spot};
-use super::{Draft, heaviest, syntax};
+use super::{Draft, heaviest};
 use crate::builtins::Work;
 use crate::profile::*;
+use crate::syntax;
 
 const AVOID_DELETE: &str = "Set the property to `undefined` or `null` instead of deleting it, or build the object without it. If keys come and go, use a `Map`.";
 /// Searching the source for a cause is not worth it for less.
@@ -71,8 +72,8 @@ fn deleting_line(context: &Context, access: &SlowAccess, stated: Option<Site>) -
     match stated {
         Some(site) => {
             let callees = || syntax::callees(context.text_of_line(site));
-            let mut lines = context.own_lines().iter();
-            let in_callee = lines.find(|(line, code)| {
+            let lines = context.lines_near(&["delete"]);
+            let in_callee = lines.iter().find(|(line, code)| {
                 let name = &*context.profile.functions[line.function].name;
                 deletes(code) && callees().any(|callee| callee == name)
             });
@@ -81,7 +82,7 @@ fn deleting_line(context: &Context, access: &SlowAccess, stated: Option<Site>) -
             let nearby = || body.find(|line| deletes(&line.1)).map(|line| line.0);
             in_callee.map(|line| line.0).or_else(nearby).or(stated)
         }
-        None => context.hottest_line(|_, code| deletes(code)),
+        None => context.hottest_line(&["delete"], |_, code| deletes(code)),
     }
 }
 
@@ -96,15 +97,14 @@ pub(super) fn born(context: &Context, access: &SlowAccess) -> Option<Draft> {
     if !context.is_at_least(access.cost, LEAST_SEARCHED_SHARE) {
         return None;
     }
-    let makes_one =
-        |code: &str| code.contains("Object.create(null") || code.contains("__proto__: null");
+    let makers = ["Object.create(null", "__proto__: null"];
     let stores_same_name = |site: Site| {
         let mut ics = context.ics_in(site.function).iter();
         ics.any(|ic| ic.access == Access::Store && ic.property == access.ic.property)
     };
     let cause = context
-        .hottest_line(|site, code| makes_one(code) && stores_same_name(site))
-        .or_else(|| context.hottest_line(|_, code| makes_one(code)))?;
+        .hottest_line(&makers, |site, _| stores_same_name(site))
+        .or_else(|| context.hottest_call(&makers))?;
     let fix = "Make records with a literal or a class. Keep `Object.create(null)` for tables whose keys are data.";
     let deed = "makes them without a prototype";
     Some(draft(context, access, cause, deed, fix))

@@ -4,13 +4,14 @@
 //! throughout the user's scripts. Every expression is a slice of its script, so it tells its place.
 
 use super::context::Context;
+use super::creation;
 use super::outline::{Definition, Outline};
-use super::syntax::{self, first_expression};
-use super::{brackets, creation};
 use crate::profile::*;
 use crate::source::{is_identifier_part, leading_identifier};
+use crate::syntax::{self, brackets, first_expression};
 
-const MOST_SCRIPTS: usize = 100;
+/// How much of the other scripts is read. Each name that is traced is searched for in all of it.
+const MOST_BYTES: usize = 300_000;
 /// A name with more sources than this is too common to tell anything.
 const MOST_SOURCES: usize = 16;
 
@@ -58,7 +59,11 @@ impl<'c> Flow<'c> {
             Some(id) != profile.functions[site.function].script && script.origin == Origin::Own
         });
         let others = others.filter_map(|(id, _)| context.code_of_script(id));
-        let scripts = [code].into_iter().chain(others).take(MOST_SCRIPTS);
+        let mut bytes = 0;
+        let scripts = [code].into_iter().chain(others.take_while(|code| {
+            bytes += code.len();
+            bytes <= MOST_BYTES
+        }));
         Self {
             scripts: scripts.map(Outline::new).collect(),
             home,
@@ -87,7 +92,7 @@ impl<'c> Flow<'c> {
 
     /// What gives a value to a variable such as `size`, or to a property such as `this.size`.
     pub(super) fn sources(&self, path: &str) -> Vec<Source<'c>> {
-        let name = path.rsplit('.').next().unwrap_or(path);
+        let name = syntax::bare_name(path);
         if name.is_empty() || !name.chars().all(is_identifier_part) {
             return Vec::new();
         }
@@ -181,7 +186,7 @@ impl<'c> Flow<'c> {
     /// The expressions that a function returns. It is given by its name or written out.
     pub(super) fn results(&self, function: &str) -> Vec<&'c str> {
         let function = function.trim();
-        let name = function.rsplit('.').next().unwrap_or(function);
+        let name = syntax::bare_name(function);
         if !name.is_empty() && name.chars().all(is_identifier_part) {
             let all = self
                 .scripts

@@ -11,9 +11,10 @@ use super::costs::{self, Doing};
 use super::creation::Made;
 use super::owners::by_owner;
 use super::turnover::Turnover;
-use super::{Draft, boxing, heaviest, syntax};
+use super::{Draft, boxing, heaviest};
 use crate::builtins::Work;
 use crate::profile::*;
+use crate::syntax;
 use crate::text::{bytes, count, duration};
 
 /// All programs allocate, so making and collecting one function's values must take a large part.
@@ -91,10 +92,14 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
             _ => LEAST_PROVEN_SHARE,
         };
         draft.evidence.insert(0, fact.clone());
-        if draft.cost() >= FEWEST_CHURN_SAMPLES && context.is_at_least(draft.cost(), least_share) {
+        if is_dear(context, draft.cost(), least_share) {
             drafts.push(draft);
         }
     }
+}
+
+fn is_dear(context: &Context, cost: Weight, least_share: f64) -> bool {
+    cost >= FEWEST_CHURN_SAMPLES && context.is_at_least(cost, least_share)
 }
 
 fn collector_fact(context: &Context, turnover: Option<&Turnover>) -> String {
@@ -168,7 +173,11 @@ fn boxed_numbers(context: &Context, burden: Weight) -> Option<Draft> {
         .by_function()
         .map(|(function, spots)| (spots.iter().map(suspicion).sum::<Weight>(), function, spots))
         .collect();
-    suspects.retain(|suspect| suspect.0 >= all / 10.0);
+    // Explaining reads whole scripts, so there must be enough to explain.
+    suspects.retain(|&(suspicion, _, spots)| {
+        suspicion >= all / 10.0
+            && is_dear(context, burden + costs::weight(spots), LEAST_PROVEN_SHARE)
+    });
     suspects.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut draft = suspects
         .into_iter()
@@ -245,16 +254,8 @@ fn is_torrent(context: &Context) -> bool {
 
 /// Each level of a recursion needs values of its own.
 fn is_recursive(context: &Context, function: FunctionId) -> bool {
-    let name = context.profile.functions[function].name.rsplit('.').next();
-    let calls_itself = |code: &str| {
-        name.is_some_and(|name| {
-            syntax::has_construct(code, name) || code.contains(&format!("this.{name}("))
-        })
-    };
-    context
-        .body(function)
-        .iter()
-        .any(|line| calls_itself(&line.1))
+    let (name, code) = (context.bare_name(function), context.code_of(function));
+    syntax::has_construct(code, name) || code.contains(&format!("this.{name}("))
 }
 
 fn place(context: &Context, line: &AllocatingLine) -> (Option<ScriptId>, Option<u32>) {

@@ -1,13 +1,17 @@
 //! Which collection keeps what a function allocates, read from the source of the code that ran.
 
+use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
-use super::{brackets, creation, syntax};
+use super::creation;
 use crate::profile::*;
 use crate::source::leading_identifier;
+use crate::syntax::{self, brackets};
 
 const MOST_HOLDERS: usize = 200;
+/// How many lines above its use a function's variable is looked for.
+const LONGEST_SCOPE: usize = 200;
 /// A function with samples in fewer places than this may have run only once.
 const FEWEST_SPOTS: usize = 3;
 
@@ -66,21 +70,27 @@ pub(super) fn find(context: &Context, allocators: &[FunctionId]) -> Option<Holde
     let mut lines = context.own_lines().to_vec();
     let foreign = allocators.iter().filter(|&&id| !context.profile.is_own(id));
     lines.extend(foreign.flat_map(|&id| context.body(id)));
-    let ran: Vec<_> = lines.iter().map(|line| &*line.1).collect();
+    let ran: String = lines.iter().flat_map(|line| [&line.1, "\n"]).collect();
+    // These ran often enough to be compiled further, though they may have no samples.
+    let compilations = context.profile.compilations.iter().flatten();
+    let promoted = compilations.filter(|code| code.tier > Tier::Interpreted);
+    let promoted: FxHashSet<_> = promoted.map(|code| code.function).collect();
     let holders = lines.iter().filter_map(|(site, code)| {
-        let name = collection(context, *site, code)?;
         let closeness = closeness.get(&site.function).copied().unwrap_or(0);
         // A collection that grows takes time to move.
         let samples = context.costs.on_line(*site);
-        let is_busy = || {
-            context.costs.of(site.function).len() >= FEWEST_SPOTS
-                || context.was_promoted(site.function)
-        };
         let is_in_play = match context.is_top_level(site.function) {
-            true => samples > 0.0 || (closeness > 0 && !is_timer(name)),
-            false => closeness > 0 || is_busy(),
+            true => samples > 0.0 || closeness > 0,
+            false => {
+                closeness > 0
+                    || promoted.contains(&site.function)
+                    || context.costs.of(site.function).len() >= FEWEST_SPOTS
+            }
         };
-        if !is_in_play || is_temporary(context, *site, name.split('.').next()?) {
+        let name = is_in_play.then(|| collection(context, *site, code))??;
+        // A timer at the top level is set once.
+        let is_set_once = context.is_top_level(site.function) && samples == 0.0 && is_timer(name);
+        if is_set_once || is_temporary(context, *site, name.split('.').next()?) {
             return None;
         }
         let removal = match removal(&ran, name) {
@@ -135,16 +145,18 @@ fn is_timer(name: &str) -> bool {
 /// Whether a variable holds something new that goes when its function ends, or is its result.
 fn is_temporary(context: &Context, site: Site, variable: &str) -> bool {
     let makes_it = |code: &str| code.contains(variable) && is_made(code, variable);
-    let is_result = |code: &str| code.contains(&format!("return {variable};"));
+    let result = format!("return {variable};");
+    let is_result = |code: &str| code.contains(&result);
     let lines = context.own_lines();
-    let declarer = lines.iter().rfind(|(line, code)| {
-        let script = |site: &Site| context.profile.functions[site.function].script;
-        script(line) == script(&site) && line.line <= site.line && makes_it(code)
-    });
-    let has = |body: &[(Site, String)], fits: &dyn Fn(&str) -> bool| {
-        body.iter().any(|line| fits(&line.1))
+    let script = |site: &Site| context.profile.functions[site.function].script;
+    let declarer = || {
+        let earlier = lines
+            .iter()
+            .rev()
+            .filter(|(line, _)| script(line) == script(&site) && line.line <= site.line);
+        earlier.take(LONGEST_SCOPE).find(|line| makes_it(&line.1))
     };
-    let body = context.body(site.function);
+    let has = |function, fits: &dyn Fn(&str) -> bool| context.code_of(function).lines().any(fits);
     let assignment = format!("{variable} = ");
     // What is looked up in such a collection goes with it.
     let is_part_of_one = |code: &str| {
@@ -152,13 +164,13 @@ fn is_temporary(context: &Context, site: Site, variable: &str) -> bool {
         value.is_some_and(|(_, value)| {
             let whole = leading_identifier(value);
             let is_lookup = [".get(", "["].map(|how| value[whole.len()..].starts_with(how));
-            is_lookup.contains(&true) && has(&body, &|code| is_made(code, whole))
+            is_lookup.contains(&true) && has(site.function, &|code| is_made(code, whole))
         })
     };
-    has(&body, &makes_it)
-        || has(&body, &is_part_of_one)
-        || declarer.is_some_and(|(line, _)| {
-            !context.is_top_level(line.function) && has(&context.body(line.function), &is_result)
+    has(site.function, &makes_it)
+        || has(site.function, &is_part_of_one)
+        || declarer().is_some_and(|(line, _)| {
+            !context.is_top_level(line.function) && has(line.function, &is_result)
         })
 }
 
@@ -172,27 +184,28 @@ fn is_made(code: &str, variable: &str) -> bool {
         })
 }
 
-fn removal(lines: &[&str], collection: &str) -> Removal {
-    let has = |text: String| lines.iter().any(|code| code.contains(&text));
+/// `ran` is all the code that ran.
+fn removal(ran: &str, collection: &str) -> Removal {
+    let has = |text: String| memmem::find(ran.as_bytes(), text.as_bytes()).is_some();
+    let uses = memmem::find_iter(ran.as_bytes(), collection).map(|at| at + collection.len());
+    let uses = uses.filter(|&end| syntax::last_path(&ran[..end]) == collection);
+    let sequels: Vec<_> = uses.map(|end| &ran[end..]).collect();
+    let is_followed_by = |text: &str| sequels.iter().any(|after| after.starts_with(text));
     let calls = |methods: &[&str]| {
-        let mut calls = lines.iter().flat_map(|code| syntax::calls(code));
-        calls.any(|call| methods.contains(&call.1) && syntax::last_path(call.0) == collection)
+        let mut methods = methods.iter();
+        methods.any(|method| is_followed_by(&format!(".{method}(")))
     };
     let clears_timer = TIMERS
         .iter()
         .any(|timer| timer.0 == collection && has(format!("{}(", timer.1)));
     let tests_size = [".length >", ".size >", ".length ===", ".size ==="]
         .iter()
-        .any(|test| has(format!("{collection}{test}")) && !has(format!("{collection}{test} 0")));
+        .any(|test| is_followed_by(test) && !is_followed_by(&format!("{test} 0")));
     let removes = calls(&REMOVING_METHODS) || has(format!("delete {collection}["));
     let is_cut = ["filter(", "slice("]
         .iter()
-        .any(|method| has(format!("{collection} = {collection}.{method}")));
-    if is_cut
-        || calls(&["clear"])
-        || has(format!("{collection}.length = "))
-        || (removes && tests_size)
-    {
+        .any(|method| is_followed_by(&format!(" = {collection}.{method}")));
+    if is_cut || calls(&["clear"]) || is_followed_by(".length = ") || (removes && tests_size) {
         Removal::Bounded
     } else if removes || clears_timer {
         Removal::Some
@@ -204,15 +217,10 @@ fn removal(lines: &[&str], collection: &str) -> Removal {
 /// A collection that the program goes through only when it is complete is the program's result.
 pub(super) fn is_result(context: &Context, holder: &Holder) -> bool {
     // Listeners are gone through when their event comes, which may be at the end.
-    let adder = &context.profile.functions[holder.site.function].name;
-    if adder
-        .rsplit('.')
-        .next()
-        .is_some_and(|name| SUBSCRIBING_METHODS.contains(&name))
-    {
+    if SUBSCRIBING_METHODS.contains(&context.bare_name(holder.site.function)) {
         return false;
     }
-    let name = holder.name.rsplit('.').next().unwrap_or_default();
+    let name = syntax::bare_name(&holder.name);
     let has_use = |code: &str, fits: fn(&str, &str) -> bool| {
         syntax::occurrences(code, name).any(|at| fits(&code[..at], &code[at + name.len()..]))
     };
@@ -290,8 +298,7 @@ fn closeness(context: &Context, allocators: &[FunctionId]) -> FxHashMap<Function
         }
     }
     for (site, _) in lines {
-        let name = profile.functions[site.function].name.rsplit('.').next();
-        if let Some(&rank) = name.and_then(|name| callees.get(name)) {
+        if let Some(&rank) = callees.get(context.bare_name(site.function)) {
             note(&mut closeness, site.function, rank);
         }
     }

@@ -4,10 +4,11 @@ use super::context::Context;
 use super::costs::{self, Doing, Spot};
 use super::creation::{self, Made};
 use super::flow::Flow;
-use super::{Draft, heaviest, magnitude, syntax};
+use super::{Draft, heaviest, magnitude};
 use crate::builtins::Work;
 use crate::profile::*;
 use crate::source::leading_identifier;
+use crate::syntax;
 
 const LEAST_SHARE: f64 = 0.03;
 /// A lookup whose time could have other causes must stand out.

@@ -10,9 +10,9 @@ use super::context::{Context, list, quoted};
 use super::creation::Made;
 use super::history::Layout;
 use super::snippet::Snippet;
-use super::syntax;
 use super::{Draft, arrays, heaviest};
 use crate::profile::*;
+use crate::syntax;
 
 const MOST_CACHED_SHAPES: usize = IcSite::MOST_CACHED_SHAPES;
 /// Library functions that add properties in the order of their input.
@@ -236,9 +236,8 @@ fn extended(context: &Context, payer: Site, layouts: &[Layout], opening: &str) -
     let sites: Vec<_> = late.iter().filter_map(|step| step.1).collect();
     let cause = main_site(&sites).or_else(|| {
         let names_one = |code: &str| late.iter().any(|step| syntax::has_word(code, step.0));
-        let is_extender = |code: &str| EXTENDERS.iter().any(|call| code.contains(call));
         context
-            .hottest_line(|site, code| is_extender(code) && names_one(context.text_of_line(site)))
+            .hottest_line(&EXTENDERS, |site, _| names_one(context.text_of_line(site)))
             .or_else(|| context.hottest_call(&EXTENDERS))
     })?;
     late.sort_by_key(|step| step.1);

@@ -5,7 +5,7 @@
 use std::cell::Cell;
 
 use super::flow::{Flow, Source};
-use super::{brackets, syntax};
+use crate::syntax::{self, brackets};
 
 pub(super) const SMALL_RANGE: f64 = i32::MAX as f64;
 const UNSIGNED_RANGE: f64 = u32::MAX as f64;

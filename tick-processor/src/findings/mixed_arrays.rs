@@ -4,8 +4,9 @@
 //! something else in an array is a suspect, and the clues are added up.
 
 use super::context::Context;
-use super::{Draft, arrays, costs, syntax};
+use super::{Draft, arrays, costs};
 use crate::profile::*;
+use crate::syntax;
 
 /// Less than this fits any array of names or flags.
 const FEWEST_CLUES: u32 = 2;
@@ -89,7 +90,7 @@ pub(super) fn cause(context: &Context, payer: Site) -> Option<Site> {
                 .find(|result| syntax::has_word(value, result.0));
             let (site, value) = result.map_or((*site, value), |result| (result.1, result.2));
             let clues = clues(context, site, array, value)?;
-            let name = array.rsplit('.').next().unwrap_or(array);
+            let name = syntax::bare_name(array);
             Some((clues + u32::from(syntax::has_word(payer_code, name)), site))
         })
     });

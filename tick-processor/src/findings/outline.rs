@@ -3,9 +3,8 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::brackets;
-use super::syntax::{self, first_expression};
 use crate::source::{is_identifier_part, leading_identifier};
+use crate::syntax::{self, brackets, first_expression};
 
 /// The text of one function. All parts are slices of its script.
 #[derive(Clone, Copy)]

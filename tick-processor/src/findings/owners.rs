@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::allocators::AllocatingLine;
 use super::context::Context;
-use super::costs;
+use super::{costs, creation};
 use crate::profile::*;
 
 /// For each anonymous function, a named one of its script that it ran under.
@@ -46,7 +46,7 @@ fn inliners(context: &Context) -> FxHashMap<FunctionId, FunctionId> {
     inliners.retain(|&function, caller| {
         !context.is_top_level(*caller)
             && !context.is_trifling(costs::weight(context.costs.of(function)))
-            && context.returns_new(function)
+            && creation::returns_new(context.code_of(function))
     });
     inliners
 }

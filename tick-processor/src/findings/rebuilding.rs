@@ -31,15 +31,22 @@ fn outgrown(context: &Context) -> Option<Draft> {
     for (function, spots) in context.costs.by_function() {
         hot[function] = !context.is_trifling(costs::weight(spots));
     }
-    let is_hot = |site: &Site| hot[site.function];
+    let mut is_late: FxHashMap<Site, bool> = FxHashMap::default();
+    let mut is_late_store = |site: &Site| {
+        hot[site.function]
+            && *is_late.entry(*site).or_insert_with(|| {
+                // The engine measures how much room a constructor needs.
+                let code = context.code(*site);
+                let target = code.assigned();
+                target.is_some_and(|target| !target.starts_with("this.") && !target.ends_with(']'))
+            })
+    };
     // For each shape that came of a late store: the shape that its objects were made with.
     let mut made_with: FxHashMap<ShapeId, ShapeId> = FxHashMap::default();
     let mut additions: BTreeMap<ShapeId, BTreeMap<Site, &str>> = BTreeMap::new();
     for (id, shape) in profile.shapes.iter() {
         if let (ShapeChange::AddProperty(name), Some(parent)) = (&shape.change, shape.parent)
-            && let Some(site) = shape.made_at.filter(is_hot)
-            // The engine measures how much room a constructor needs.
-            && context.code(site).assigned().is_some_and(|target| !target.starts_with("this.") && !target.ends_with(']'))
+            && let Some(site) = shape.made_at.filter(&mut is_late_store)
         {
             let first = made_with.get(&parent).copied().unwrap_or(parent);
             made_with.insert(id, first);

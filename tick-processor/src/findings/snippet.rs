@@ -1,8 +1,7 @@
 //! What the code at one site appears to do.
 
-use super::brackets;
-use super::syntax::{REACH, blank, first_expression, last_path};
 use crate::source::{is_identifier_part, leading_identifier};
+use crate::syntax::{REACH, bare_name, blank, brackets, first_expression, last_path};
 
 /// The code on a line, in two at a site, without the contents of strings and comments.
 #[derive(Default)]
@@ -115,7 +114,7 @@ impl Snippet {
 
     /// The name of what the site indexes, such as `counts` for `this.counts[word]`.
     pub(super) fn indexed(&self) -> Option<&str> {
-        self.indexed_path()?.rsplit('.').next()
+        self.indexed_path().map(bare_name)
     }
 
     pub(super) fn indexed_path(&self) -> Option<&str> {
@@ -128,14 +127,16 @@ impl Snippet {
     }
 }
 
+/// The snippet of a line whose site is marked with `¦`.
+#[cfg(test)]
+pub(super) fn at_bar(line: &str) -> Snippet {
+    let (before, after) = line.split_once('¦').unwrap();
+    Snippet::new(before, after)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn at_bar(line: &str) -> Snippet {
-        let (before, after) = line.split_once('¦').unwrap();
-        Snippet::new(before, after)
-    }
 
     #[test]
     fn tells_assignments_from_literals() {

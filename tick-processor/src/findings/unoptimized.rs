@@ -2,10 +2,11 @@
 
 use super::context::Context;
 use super::costs::{self, Doing, Spot};
-use super::{Draft, heaviest, syntax};
+use super::{Draft, heaviest};
 use crate::builtins::Work;
 use crate::profile::*;
 use crate::source::leading_identifier;
+use crate::syntax;
 use crate::text::{bytes, duration};
 
 const LEAST_SHARE: f64 = 0.1;
@@ -131,10 +132,14 @@ fn calls_compiler(code: &str) -> bool {
     syntax::callees(code).any(|name| COMPILERS.contains(&name)) || code.contains("eval)(")
 }
 
+fn compiling_line(context: &Context) -> Option<Site> {
+    context.hottest_line(&COMPILERS, |_, code| calls_compiler(code))
+}
+
 /// For a generated function, the line of the user's that compiles it.
 fn compiler_of(context: &Context, function: FunctionId) -> Option<Site> {
     let is_generated = context.profile.script_of(function)?.is_generated();
-    is_generated.then(|| context.hottest_line(|_, code| calls_compiler(code)))?
+    is_generated.then(|| compiling_line(context))?
 }
 
 fn dynamic_scope(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
@@ -192,8 +197,9 @@ fn generator_of(context: &Context, site: Site, word: &str) -> Option<Site> {
     if !profile.script_of(site.function)?.is_generated() {
         return None;
     }
-    let mut lines = context.own_lines().iter().map(|line| line.0);
-    lines.find(|&line| syntax::has_construct(context.text_of_line(line), word))
+    let lines = context.lines_near(&[word]);
+    let mut sites = lines.iter().map(|line| line.0);
+    sites.find(|&line| syntax::has_construct(context.text_of_line(line), word))
 }
 
 fn compiled_anew(context: &Context, spots: &[Spot]) -> Option<Draft> {
@@ -245,7 +251,7 @@ fn always_cold(context: &Context) -> Option<Draft> {
     if scripts < SEVERAL_GENERATED_SCRIPTS {
         return None;
     }
-    let site = context.hottest_line(|_, code| calls_compiler(code))?;
+    let site = compiling_line(context)?;
     let warming = context.costs.spots.iter().filter(|spot| {
         let script = context.profile.script_of(spot.site.function);
         let is_warming = match spot.doing {

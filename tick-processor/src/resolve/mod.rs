@@ -7,6 +7,7 @@ mod declarations;
 mod estimate;
 mod feedback;
 mod locate;
+mod loop_heads;
 mod memory;
 mod ticks;
 mod window;
@@ -154,6 +155,7 @@ impl TickProcessor {
         self.shared
             .estimator
             .restore_callers(builder, &self.shared.locations);
+        loop_heads::share_out(builder);
         let profile = &mut builder.profile;
         let clocks = self.threads.values().map(|thread| &thread.clock);
         let interval = clock::mean_interval(clocks.chain(&self.ended_clocks));

@@ -1,6 +1,7 @@
 //! Costs that land away from their cause, or in code that looks like ordinary work.
 
 use tickscope_events::*;
+use tickscope_tick_processor::Selection;
 
 use crate::causes::{FIRST, HELPER, NEXT_PLACE, SECOND, THIRD, cache, collect};
 use crate::findings::found;
@@ -49,10 +50,16 @@ fn samples_on_the_head_of_a_loop_go_where_other_code_shows_them() {
         story.code(SECOND - 1, hash, Tier::Optimized, &["%"]);
         story.ticks(90, &[FIRST]);
         story.ticks(10, &[SECOND]);
-        found(&story.end())
+        let profile = story.end();
+        let script = profile.scripts.ids().next().unwrap();
+        let lines = Selection::all(&profile).lines(&profile, script);
+        let ticks = lines.iter().map(|row| (row.line, row.self_weight));
+        (found(&profile), ticks.collect::<Vec<_>>())
     };
-    assert_eq!(run(Tier::MidTier), ["smi-overflow main.js:3 100"]);
-    assert!(run(Tier::Optimized).is_empty());
+    let (findings, ticks) = run(Tier::MidTier);
+    assert_eq!(findings, ["smi-overflow main.js:3 100"]);
+    assert_eq!(ticks, [(3, 100.0)]);
+    assert_eq!(run(Tier::Optimized), (vec![], vec![(2, 90.0), (3, 10.0)]));
 }
 
 #[test]

@@ -3,11 +3,12 @@
 //! These are readings of tokens, not a parse, so that they work on one line of any dialect. They
 //! only choose among places that ticks and events already point at.
 
-use super::brackets;
+pub(crate) mod brackets;
+
 use crate::source::{is_identifier_part, leading_identifier};
 
 /// How far a snippet reaches on each side, in bytes. A minified line is a whole program.
-pub(super) const REACH: usize = 100;
+pub(crate) const REACH: usize = 100;
 /// How much of a function is read, in bytes.
 const LONGEST_BODY: usize = 1 << 15;
 
@@ -17,7 +18,7 @@ const STATEMENTS: [&str; 7] = ["if", "for", "await", "while", "switch", "catch",
 const BEFORE_A_VALUE: [char; 8] = ['(', ',', '=', ':', '[', '!', '&', '|'];
 
 /// Replaces comments and the insides of strings and regular expressions with as many bytes of space.
-pub(super) fn blank(text: &str) -> String {
+pub(crate) fn blank(text: &str) -> String {
     let mut code = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(start) = rest.find(['"', '\'', '`', '/']) {
@@ -54,7 +55,7 @@ fn quoted_length(text: &str) -> Option<usize> {
 }
 
 /// The code of the function that starts `text`, with its parameters blanked.
-pub(super) fn function_body(text: &str) -> String {
+pub(crate) fn function_body(text: &str) -> String {
     // Most functions are short, and blanking takes as long as the text is.
     let within = |reach: usize| {
         let code = blank(&text[..text.floor_char_boundary(reach)]);
@@ -77,12 +78,12 @@ pub(super) fn function_body(text: &str) -> String {
 }
 
 /// The start of a script's code.
-pub(super) fn top_level(text: &str) -> String {
+pub(crate) fn top_level(text: &str) -> String {
     blank(&text[..text.floor_char_boundary(LONGEST_BODY)])
 }
 
 /// Blanks the bodies of the functions in some code, which leaves what runs when it does.
-pub(super) fn without_functions(code: &str) -> String {
+pub(crate) fn without_functions(code: &str) -> String {
     let mut outer = String::with_capacity(code.len());
     while let Some(offset) = code[outer.len()..].find(['{', '>']) {
         let (head, rest) = code.split_at(outer.len() + offset);
@@ -101,7 +102,7 @@ pub(super) fn without_functions(code: &str) -> String {
 }
 
 /// Whether a brace after `head` starts the body of a function.
-pub(super) fn starts_function(head: &str) -> bool {
+pub(crate) fn starts_function(head: &str) -> bool {
     let head = head[head.ceil_char_boundary(head.len().saturating_sub(4 * REACH))..].trim_end();
     let line = head.rsplit(['\n', '{', ';']).next().unwrap_or(head);
     let has_result_type = line.contains("): ");
@@ -117,17 +118,17 @@ fn blank_byte(byte: u8) -> char {
     if byte == b'\n' { '\n' } else { ' ' }
 }
 
-pub(super) fn words(code: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn words(code: &str) -> impl Iterator<Item = &str> {
     code.split(|c| !is_identifier_part(c))
         .filter(|word| !word.is_empty())
 }
 
-pub(super) fn has_word(code: &str, word: &str) -> bool {
+pub(crate) fn has_word(code: &str, word: &str) -> bool {
     words(code).any(|found| found == word)
 }
 
 /// The offsets at which `word` stands as a whole word.
-pub(super) fn occurrences<'a>(code: &'a str, word: &'a str) -> impl Iterator<Item = usize> {
+pub(crate) fn occurrences<'a>(code: &'a str, word: &'a str) -> impl Iterator<Item = usize> {
     let starts = code.match_indices(word).map(|(at, _)| at);
     starts.filter(move |&at| {
         !word.is_empty()
@@ -137,14 +138,14 @@ pub(super) fn occurrences<'a>(code: &'a str, word: &'a str) -> impl Iterator<Ite
 }
 
 /// Whether `word (` stands in the code, other than as a method.
-pub(super) fn has_construct(code: &str, word: &str) -> bool {
+pub(crate) fn has_construct(code: &str, word: &str) -> bool {
     occurrences(code, word).any(|at| {
         !code[..at].ends_with('.') && code[at + word.len()..].trim_start().starts_with('(')
     })
 }
 
 /// Whether the code has a variable of this name of its own.
-pub(super) fn declares(code: &str, name: &str) -> bool {
+pub(crate) fn declares(code: &str, name: &str) -> bool {
     occurrences(code, name).any(|at| {
         let before = &code[code.ceil_char_boundary(at.saturating_sub(4 * REACH))..at];
         // A pattern declares the names in it.
@@ -161,7 +162,7 @@ pub(super) fn declares(code: &str, name: &str) -> bool {
 }
 
 /// The expression that `text` begins with. It goes on over a line's end beside an operator.
-pub(super) fn first_expression(text: &str) -> &str {
+pub(crate) fn first_expression(text: &str) -> &str {
     const JOINS: [char; 10] = ['.', '?', ':', '+', '-', '*', '/', '%', '|', '&'];
     let ends = |&(at, character): &(usize, char)| match character {
         '\n' => {
@@ -177,7 +178,7 @@ pub(super) fn first_expression(text: &str) -> &str {
 }
 
 /// The parts of a list of arguments, parameters or elements.
-pub(super) fn items(list: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn items(list: &str) -> impl Iterator<Item = &str> {
     let commas = brackets::forward(list).filter(|found| found.1 == ',');
     let ends = commas.map(|found| found.0).chain([list.len()]);
     ends.scan(0, |start, end| {
@@ -186,7 +187,7 @@ pub(super) fn items(list: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The call that is still open at the end of `text`: what it calls, and its arguments so far.
-pub(super) fn enclosing_call(text: &str) -> Option<(&str, &str)> {
+pub(crate) fn enclosing_call(text: &str) -> Option<(&str, &str)> {
     let arguments = brackets::suffix(text, |c| !"([{;".contains(c));
     let head = text[..text.len() - arguments.len()]
         .strip_suffix('(')?
@@ -195,7 +196,7 @@ pub(super) fn enclosing_call(text: &str) -> Option<(&str, &str)> {
 }
 
 /// If the code is one call: what it calls, and its arguments.
-pub(super) fn as_call(code: &str) -> Option<(&str, &str)> {
+pub(crate) fn as_call(code: &str) -> Option<(&str, &str)> {
     let inside = code.strip_suffix(')')?;
     let arguments = brackets::suffix(inside, |c| c != '(');
     let callee = inside[..inside.len() - arguments.len()].strip_suffix('(')?;
@@ -203,7 +204,7 @@ pub(super) fn as_call(code: &str) -> Option<(&str, &str)> {
 }
 
 /// The chain of names, calls and indexes that `text` ends with, such as `rows[i].slice(1).map`.
-pub(super) fn last_operand(text: &str) -> &str {
+pub(crate) fn last_operand(text: &str) -> &str {
     let ends = |&(at, character): &(usize, char)| match character.is_whitespace() {
         true => !text[at..].trim_start().starts_with('.'),
         false => !is_identifier_part(character) && !".)]".contains(character),
@@ -213,15 +214,20 @@ pub(super) fn last_operand(text: &str) -> &str {
 }
 
 /// The name, with any dots in it, that `text` ends with.
-pub(super) fn last_path(text: &str) -> &str {
+pub(crate) fn last_path(text: &str) -> &str {
     let mut parts = text
         .trim_end()
         .rsplit(|c| !is_identifier_part(c) && c != '.');
     parts.next().unwrap_or_default().trim_start_matches('.')
 }
 
+/// The last name of a path: `total` for `this.cart.total`.
+pub(crate) fn bare_name(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or(path)
+}
+
 /// Each method call: the text up to its dot, and its name.
-pub(super) fn calls(code: &str) -> impl Iterator<Item = (&str, &str)> {
+pub(crate) fn calls(code: &str) -> impl Iterator<Item = (&str, &str)> {
     code.match_indices('.').filter_map(|(dot, _)| {
         let name = leading_identifier(&code[dot + 1..]);
         code[dot + 1 + name.len()..]
@@ -231,30 +237,30 @@ pub(super) fn calls(code: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 /// The name of each function or method that the code calls.
-pub(super) fn callees(code: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn callees(code: &str) -> impl Iterator<Item = &str> {
     let heads = code.match_indices('(').map(|(at, _)| &code[..at]);
     heads.filter_map(|head| head.rsplit(|c| !is_identifier_part(c)).next())
 }
 
 /// Whether the code works out a number.
-pub(super) fn calculates(code: &str) -> bool {
+pub(crate) fn calculates(code: &str) -> bool {
     let code = code.replace("++", "").replace("--", "");
     (code.contains(['+', '-', '*', '/']) || code.contains(">>>") || code.contains("Math."))
         && !code.contains(['"', '\'', '`'])
 }
 
-pub(super) fn has_bigint(code: &str) -> bool {
+pub(crate) fn has_bigint(code: &str) -> bool {
     words(code).any(|word| word == "BigInt" || word.strip_suffix('n').and_then(number).is_some())
 }
 
 /// Whether the code spells out a value that is not a number.
-pub(super) fn has_non_number(code: &str) -> bool {
+pub(crate) fn has_non_number(code: &str) -> bool {
     code.contains(['"', '\'', '`'])
         || words(code).any(|word| matches!(word, "null" | "undefined" | "true" | "false"))
 }
 
 /// The value of a numeric literal.
-pub(super) fn number(word: &str) -> Option<f64> {
+pub(crate) fn number(word: &str) -> Option<f64> {
     let digits = word
         .starts_with(|c: char| c.is_ascii_digit())
         .then(|| word.replace('_', ""))?;

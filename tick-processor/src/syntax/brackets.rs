@@ -5,12 +5,12 @@ const CLOSING: [char; 3] = [')', ']', '}'];
 
 /// The characters at the depth at which `code` starts, with their offsets. A pair of brackets shows
 /// as its opening one, so any closing bracket ends something that began earlier.
-pub(super) fn forward(code: &str) -> impl Iterator<Item = (usize, char)> {
+pub(crate) fn forward(code: &str) -> impl Iterator<Item = (usize, char)> {
     outermost(code.char_indices(), OPENING, CLOSING)
 }
 
 /// The mirror image of [`forward`], from the end of `code`.
-pub(super) fn backward(code: &str) -> impl Iterator<Item = (usize, char)> {
+pub(crate) fn backward(code: &str) -> impl Iterator<Item = (usize, char)> {
     outermost(code.char_indices().rev(), CLOSING, OPENING)
 }
 
@@ -32,13 +32,13 @@ fn outermost(
 }
 
 /// The start of `code`, up to the first outermost character that `goes_on` refuses.
-pub(super) fn prefix(code: &str, goes_on: impl Fn(char) -> bool) -> &str {
+pub(crate) fn prefix(code: &str, goes_on: impl Fn(char) -> bool) -> &str {
     let stop = forward(code).find(|&(_, character)| !goes_on(character));
     &code[..stop.map_or(code.len(), |(at, _)| at)]
 }
 
 /// The mirror image of [`prefix`].
-pub(super) fn suffix(code: &str, goes_on: impl Fn(char) -> bool) -> &str {
+pub(crate) fn suffix(code: &str, goes_on: impl Fn(char) -> bool) -> &str {
     let stop = backward(code).find(|&(_, character)| !goes_on(character));
     &code[stop.map_or(0, |(at, character)| at + character.len_utf8())..]
 }

@@ -1,0 +1,145 @@
+//! Searches the lines of the user's code that has run, for causes that no event names.
+
+use std::borrow::Cow;
+use std::collections::btree_map::{BTreeMap, Entry};
+
+use memchr::memmem;
+
+use super::context::Context;
+use super::heaviest;
+use crate::profile::*;
+use crate::syntax;
+
+/// How many of the user's functions are read.
+const MOST_FUNCTIONS: usize = 500;
+/// Reading this many is as quick as choosing among them.
+const FEW_FUNCTIONS: usize = 50;
+/// How many functions may start between the start of a function and a word in it.
+const MOST_NESTED: usize = 6;
+
+/// A line with the innermost function that holds it, and the part of its code that has run.
+pub(super) type Line = (Site, String);
+
+impl Context<'_> {
+    pub(super) fn own_lines(&self) -> &[Line] {
+        self.own_lines
+            .get_or_init(|| self.read_lines(self.editable_functions()))
+    }
+
+    /// How many of the user's functions [`Self::own_lines`] leaves out.
+    pub(super) fn unread_functions(&self) -> usize {
+        self.editable_functions().skip(MOST_FUNCTIONS).count()
+    }
+
+    /// The lines whose text has one of `words`, and maybe others. The rest of a large program is
+    /// not read.
+    pub(super) fn lines_near(&self, words: &[&str]) -> Cow<'_, [Line]> {
+        if self.editable_functions().nth(FEW_FUNCTIONS).is_none() {
+            return self.own_lines().into();
+        }
+        let mut by_script: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for id in self.editable_functions() {
+            let script = self.profile.functions[id].script;
+            by_script.entry(script).or_default().push(id);
+        }
+        let near = by_script
+            .into_values()
+            .flat_map(|functions| self.holders_of(words, &functions));
+        self.read_lines(near).into()
+    }
+
+    /// Those functions of one script in whose text one of `words` stands.
+    fn holders_of(&self, words: &[&str], functions: &[FunctionId]) -> Vec<FunctionId> {
+        let script = self.profile.script_of(functions[0]);
+        let text = script.and_then(|script| script.source.as_deref());
+        let text = text.unwrap_or_default();
+        let places = words
+            .iter()
+            .flat_map(|word| memmem::find_iter(text.as_bytes(), word));
+        let places: Vec<_> = places.take(MOST_FUNCTIONS).collect();
+        if places.is_empty() {
+            return Vec::new();
+        }
+        let start = |&id| Some((text.len() - self.text_from(id)?.len(), id));
+        let mut starts: Vec<_> = functions.iter().filter_map(start).collect();
+        starts.sort_unstable();
+        let holders = places.into_iter().filter_map(|at| {
+            let before = &starts[..starts.partition_point(|start| start.0 <= at)];
+            let mut nearest = before.iter().rev().take(MOST_NESTED);
+            nearest.find(|&&(start, id)| at < start + self.code_of(id).len())
+        });
+        let mut holders: Vec<_> = holders.map(|holder| holder.1).collect();
+        holders.sort_unstable();
+        holders.dedup();
+        holders
+    }
+
+    /// The hottest line that has one of `words` and `fits`. V8 names no line for a change of shape
+    /// that a library function made.
+    pub(super) fn hottest_line(
+        &self,
+        words: &[&str],
+        fits: impl Fn(Site, &str) -> bool,
+    ) -> Option<Site> {
+        let lines = self.lines_near(words);
+        let fitting = lines.iter().filter(|(site, code)| {
+            words.iter().any(|word| code.contains(word)) && fits(*site, code)
+        });
+        heaviest(fitting.map(|&(site, _)| (site, self.costs.on_line(site)))).map(|line| line.0)
+    }
+
+    pub(super) fn hottest_call(&self, calls: &[&str]) -> Option<Site> {
+        self.hottest_line(calls, |_, _| true)
+    }
+
+    pub(super) fn editable_functions(&self) -> impl Iterator<Item = FunctionId> {
+        let profile = self.profile;
+        profile.functions.ids().filter(|&function| {
+            profile.is_own(function)
+                // The function that sets a class's fields has no text of its own.
+                && !profile.functions[function].name.starts_with('<')
+                // Generated code may be vast, and has no line that the user could change.
+                && !profile.script_of(function).is_some_and(Script::is_generated)
+        })
+    }
+
+    fn read_lines(&self, functions: impl Iterator<Item = FunctionId>) -> Vec<Line> {
+        let profile = self.profile;
+        let mut functions: Vec<_> = functions.take(MOST_FUNCTIONS).collect();
+        functions.sort_by_key(|&id| (profile.functions[id].line, profile.functions[id].column));
+        let mut lines = BTreeMap::new();
+        for function in functions {
+            let own = syntax::without_functions(self.code_of(function));
+            for ((site, whole), own) in self.body(function).into_iter().zip(own.lines()) {
+                match lines.entry((profile.functions[function].script, site.line)) {
+                    Entry::Vacant(entry) => drop(entry.insert((site, own.to_owned(), whole))),
+                    Entry::Occupied(_) if own.trim().is_empty() => {}
+                    Entry::Occupied(mut entry) => {
+                        let (owner, ran, all) = entry.get_mut();
+                        // A function's first line is given from where the function starts.
+                        let indent = own.len() - own.trim_start().len();
+                        let start = site
+                            .column
+                            .map_or(0, |column| (column as usize).saturating_sub(1))
+                            + indent;
+                        let own = own.trim();
+                        match ran.is_ascii() && start + own.len() <= ran.len() {
+                            true => ran.replace_range(start..start + own.len(), own),
+                            false => ran.clone_from(all),
+                        }
+                        // A callback that shares a line with its caller leaves the line to that.
+                        if !self.is_anonymous(function)
+                            || own.split_whitespace().count() * 2 >= all.split_whitespace().count()
+                        {
+                            *owner = site;
+                        }
+                    }
+                }
+            }
+        }
+        lines
+            .into_values()
+            .map(|(site, ran, _)| (site, ran))
+            .collect()
+    }
+}
