@@ -91,7 +91,6 @@ impl Marker {
         if let Some(cell) = self.cell_of(word)
             && self.marks.set(cell.address())
         {
-            prefetch(cell);
             self.work.push(cell);
         }
     }
@@ -107,8 +106,8 @@ impl Marker {
     pub(super) fn drain(&mut self, allocator: &Allocator, budget: usize) -> bool {
         let mut done = 0;
         while done < budget {
-            if let Some(cell) = self.work.pop() {
-                done += self.scan(allocator, cell);
+            if !self.work.is_empty() {
+                done += self.scan_work(allocator, budget - done);
             } else if let Some((cell, words)) = self.slices.pop() {
                 done += self.scan_words(cell, words);
             } else if let Some((table, words)) = self.weak_slices.pop() {
@@ -118,6 +117,28 @@ impl Marker {
             }
         }
         false
+    }
+
+    /// Returns the words scanned. Each cell waits in a short queue while its memory is fetched.
+    fn scan_work(&mut self, allocator: &Allocator, budget: usize) -> usize {
+        const LENGTH: usize = 8;
+        let mut queue = [None; LENGTH];
+        let (mut front, mut back, mut done) = (0, 0, 0);
+        loop {
+            while back - front < LENGTH
+                && done < budget
+                && let Some(cell) = self.work.pop()
+            {
+                prefetch(cell);
+                queue[back % LENGTH] = Some(cell);
+                back += 1;
+            }
+            let Some(cell) = queue[front % LENGTH].take() else {
+                return done;
+            };
+            front += 1;
+            done += self.scan(allocator, cell);
+        }
     }
 
     #[inline(always)]

@@ -121,8 +121,7 @@ impl Site {
         object.cast::<TypedArray>()?.store_plain(index, value)
     }
 
-    /// Whether the site's entries are about `key`. A second key makes it megamorphic, and such a
-    /// site looks keys up in the shape each time: they may be countless.
+    /// Whether the site's entries are about `key`. A second key makes it megamorphic.
     #[inline(always)]
     pub(super) fn accept_key(self, vm: &mut Vm, kind: IcKind, receiver: Value, key: Key) -> bool {
         if self.state.get() == State::Megamorphic {
@@ -164,7 +163,8 @@ impl Site {
     #[inline]
     pub fn load_keyed(self, vm: &mut Vm, receiver: Value, key: Value) -> JsResult {
         if self.state.get() == State::Megamorphic
-            && let Some(value) = Key::known(key).and_then(|key| uncached::read(receiver, key))
+            && let Some(value) =
+                Key::known(key).and_then(|key| vm.read_through_table(receiver, key))
         {
             return Ok(value);
         }

@@ -17,7 +17,7 @@ impl Entry {
     /// # Safety
     /// `receiver` must have the entry's shape.
     #[inline(always)]
-    unsafe fn read(&self, receiver: Value) -> Option<Value> {
+    pub(super) unsafe fn read(&self, receiver: Value) -> Option<Value> {
         let (handler, index) = (self.handler.get(), self.index.get() as usize);
         // SAFETY: the handler was chosen for this shape, which says what the receiver holds.
         unsafe {

@@ -1,7 +1,7 @@
 //! The table that megamorphic sites share, by shape and key.
 
 use super::site::Plan;
-use super::{Entry, Handler, ShapeId};
+use super::{Entry, Handler, ShapeId, uncached};
 use crate::heap::Mapping;
 use crate::{HeapType, Key, Object, Shape, Value, Vm};
 
@@ -75,6 +75,34 @@ impl Vm {
     ) {
         let tag = MegamorphicCache::tag(key.identity(), is_store);
         self.remember_by_tag(object.shape(), key.raw(), tag, plan);
+    }
+
+    /// For a keyed site. Its keys may be countless, so only those that a shared shape has are kept.
+    #[inline(always)]
+    pub(super) fn read_through_table(&mut self, receiver: Value, key: Key) -> Option<Value> {
+        let object = receiver.as_object().filter(|_| key.as_index().is_none())?;
+        let shape = object.shape();
+        if shape.is_dictionary() {
+            return uncached::read(receiver, key);
+        }
+        match self
+            .megamorphic
+            .find(shape.id(), MegamorphicCache::tag(key.identity(), false))
+        {
+            // SAFETY: the entry is the one for the receiver's shape.
+            Some(entry) => unsafe { entry.read(receiver) },
+            None => self.read_and_remember(object, key),
+        }
+    }
+
+    #[inline(never)]
+    fn read_and_remember(&mut self, object: Object, key: Key) -> Option<Value> {
+        let value = uncached::read(object.into(), key)?;
+        if let Some(found) = object.shape().find(key) {
+            let plan = Plan::at(found.place, Handler::Inline, Handler::Outside);
+            self.remember_for_all(object, key, false, plan);
+        }
+        Some(value)
     }
 
     /// What `own` becomes with the properties of `added`. The table takes `added` for a key.
