@@ -10,7 +10,9 @@ use tickscope_bytecode::{
 use tickscope_events::{LineColumn, VmState};
 
 use crate::heap::External;
-use crate::{Function, FunctionInfo, JsResult, JsString, Realm, Thrown, Value, Vm, heap_struct};
+use crate::{
+    Function, FunctionInfo, JsResult, JsString, Realm, Thrown, Units, Value, Vm, heap_struct,
+};
 
 type Templates = Rc<RefCell<FxHashMap<FunctionId, Rc<FunctionTemplate>>>>;
 
@@ -164,14 +166,7 @@ impl Script {
     /// Parses a string that a script wants evaluated.
     pub fn parse_string(vm: &mut Vm, text: JsString, goal: Goal) -> JsResult<Self> {
         vm.check_stack()?;
-        let mut source = String::with_capacity(text.len());
-        let mut lone_surrogates = Vec::new();
-        for decoded in char::decode_utf16(text.units(vm).iter()) {
-            source.push(decoded.unwrap_or_else(|error| {
-                lone_surrogates.push((source.len() as u32, error.unpaired_surrogate()));
-                char::REPLACEMENT_CHARACTER
-            }));
-        }
+        let (source, lone_surrogates) = decode(text.units(vm));
         let input = SourceInput {
             lone_surrogates,
             ..SourceInput::javascript(source, goal)
@@ -205,6 +200,22 @@ impl Script {
         recent.insert(key, shared);
         Ok(script)
     }
+}
+
+/// The text, and each lone surrogate with the offset of the character that replaces it.
+fn decode(units: Units<'_>) -> (String, Vec<(u32, u16)>) {
+    let Units::Utf16(units) = units else {
+        return (units.to_string(), Vec::new());
+    };
+    let mut source = String::with_capacity(units.len());
+    let mut lone_surrogates = Vec::new();
+    for decoded in char::decode_utf16(units.iter().copied()) {
+        source.push(decoded.unwrap_or_else(|error| {
+            lone_surrogates.push((source.len() as u32, error.unpaired_surrogate()));
+            char::REPLACEMENT_CHARACTER
+        }));
+    }
+    (source, lone_surrogates)
 }
 
 /// Short texts that were evaluated, as one in a loop is again and again.

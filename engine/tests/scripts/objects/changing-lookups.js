@@ -59,3 +59,15 @@ print(spread(), delete bytes[Symbol.iterator]); // expect: 9,9,, true
 const evaluate = (x) => eval("[x, ((strings) => strings)`a`]");
 const [first, second] = [evaluate(1), evaluate(2)];
 print(first[0], second[0], first[1] === second[1]); // expect: 1 2 false
+
+// An object with hundreds of named properties, and one with too many for a shared shape.
+for (const count of [300, 1100]) {
+  const names = Array.from({ length: count }, (_, index) => `p${index}`);
+  const Large = Function(names.map((name, index) => `this.${name} = ${index};`).join(""));
+  const objects = Array.from({ length: 6 }, () => new Large());
+  often(() => objects.forEach((object) => object.p299++));
+  objects[5]["la" + "te"] = 1;
+  print(objects[5].p299, Object.keys(objects[4]).join() === names.join(), Object.keys(objects[5]).length - count);
+}
+// expect: 3299 true 1
+// expect: 3299 true 1

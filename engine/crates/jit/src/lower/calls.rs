@@ -169,6 +169,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn store_in_buffer(&mut self, index: usize, value: Value) {
+        let index = self.homes.count + index;
         let slot = &mut self.builder.func.sized_stack_slots[self.buffer];
         slot.size = slot.size.max(8 * (index as u32 + 1));
         self.builder
@@ -191,7 +192,9 @@ impl Lowering<'_> {
             .collect();
         if call.list.is_some() {
             arguments.extend([
-                self.builder.ins().stack_addr(I64, self.buffer, 0),
+                self.builder
+                    .ins()
+                    .stack_addr(I64, self.buffer, 8 * self.homes.count as i32),
                 self.word(count as u64),
             ]);
         }

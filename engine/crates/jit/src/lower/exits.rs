@@ -52,6 +52,16 @@ impl Lowering<'_> {
         block
     }
 
+    /// Stores a value that has just been made, if it has a home.
+    pub(super) fn send_home(&mut self, node: NodeId) {
+        if let Some(word) = self.homes.word_of(node) {
+            let value = self.raw(node);
+            self.builder
+                .ins()
+                .stack_store(I64, value, self.buffer, 8 * i32::from(word));
+        }
+    }
+
     /// Exits that save the same values share the code that does it.
     pub(super) fn lower_exits(&mut self) -> Exits {
         let graph = self.graph;
@@ -66,13 +76,19 @@ impl Lowering<'_> {
                 .iter()
                 .chain(&exit.witness)
                 .copied()
-                .filter(|&node| graph.bits(node).is_none())
+                .filter(|&node| graph.bits(node).is_none() && self.homes.word_of(node).is_none())
                 .collect();
             saved.sort_unstable();
             saved.dedup();
-            let mut locate = |&node: &NodeId| match saved.binary_search(&node) {
-                Ok(index) => Location::Buffer(index as u16, graph[node].repr),
-                Err(_) => Location::Constant(*constant_indices.entry(node).or_insert_with(|| {
+            let word_of = |node| {
+                let after_homes = || Some(self.homes.count + saved.binary_search(&node).ok()?);
+                self.homes
+                    .word_of(node)
+                    .or_else(|| Some(after_homes()? as u16))
+            };
+            let mut locate = |&node: &NodeId| match word_of(node) {
+                Some(word) => Location::Buffer(word, graph[node].repr),
+                None => Location::Constant(*constant_indices.entry(node).or_insert_with(|| {
                     constants.push(graph.tagged_bits(node).unwrap_or(0));
                     u16::try_from(constants.len() - 1).expect("a graph has few constants")
                 })),

@@ -4,6 +4,7 @@ mod arithmetic;
 mod calls;
 mod conditions;
 mod exits;
+mod homes;
 mod memory;
 mod values;
 
@@ -19,6 +20,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use rustc_hash::FxHashMap;
 
 pub(crate) use exits::{ExitData, Exits, Location};
+use homes::Homes;
 
 use crate::graph::{BlockId, End, ExitId, Graph, NodeId, Op, PositionId, Repr};
 use crate::optimize::{Need, Schedule};
@@ -149,10 +151,12 @@ impl Backend {
     ) -> Result<MachineCode, String> {
         let (convention, target) = (self.isa.default_call_conv(), self.isa.frontend_config());
         let (mut builder, parameters) = self.start(convention, 6, true);
-        let [frame, buffer] = [size_of::<tickscope_vm::Frame>() as u32, 8].map(|size| {
+        let homes = Homes::choose(graph, schedule, addresses.countdown.is_some());
+        let sizes = [size_of::<tickscope_vm::Frame>(), 8 * (homes.count + 1)];
+        let [frame, buffer] = sizes.map(|size| {
             builder.create_sized_stack_slot(StackSlotData::new(
                 StackSlotKind::ExplicitSlot,
-                size,
+                size as u32,
                 3,
             ))
         });
@@ -171,6 +175,7 @@ impl Backend {
             signatures: FxHashMap::default(),
             frame,
             buffer,
+            homes,
             unwind,
             position: PositionId(0),
             is_cold: false,
@@ -220,8 +225,9 @@ struct Lowering<'a> {
     signatures: FxHashMap<(CallConv, usize), ir::SigRef>,
     /// The function's entry in the chain of frames.
     frame: StackSlot,
-    /// Holds the arguments of calls, and the values of exits.
+    /// Holds the homes, and after them the arguments of a call or the other values of an exit.
     buffer: StackSlot,
+    homes: Homes,
     unwind: ir::Block,
     position: PositionId,
     is_cold: bool,
@@ -347,11 +353,13 @@ impl Lowering<'_> {
         let (graph, lowered) = (self.graph, self.block(id));
         self.builder.switch_to_block(lowered);
         self.is_cold = graph[id].is_cold;
+        graph[id].phis.iter().for_each(|&phi| self.send_home(phi));
         for (index, &node) in graph[id].nodes.iter().enumerate() {
             if !self.is_computed_at_use(node) {
                 self.locate(graph[node].position);
                 self.next_node = graph[id].nodes.get(index + 1).copied();
                 self.values[node.index()] = self.lower_node(node);
+                self.send_home(node);
             }
         }
         self.locate(graph[id].end_position);

@@ -11,6 +11,9 @@ use crate::{
     AccessorPair, Attributes, JsResult, Key, Object, Shape, ShapeFlags, SlotPlace, Value, Vm,
 };
 
+/// V8's limit.
+const MOST_NAMED_PROPERTIES: u32 = 1020;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum StoreMode {
@@ -137,19 +140,41 @@ impl Site {
             match entry.map(|entry| entry.write_or_call(vm, object, value)) {
                 Some(Some(result)) => return result,
                 Some(None) => {}
-                None => self.prepare_store(vm, object, mode, kind),
+                None => {
+                    if let Some(result) = self.store_after_miss(vm, object, value, mode, kind) {
+                        return result;
+                    }
+                }
             }
         }
         self.store_uncached(vm, target, self.name(), value, mode)
     }
 
-    /// Works out the handler for the next time.
+    /// Only a handler adds to an object that the spec's steps would turn into a dictionary. So a
+    /// class with hundreds of fields keeps a shared shape, and a table with computed keys does not.
     #[inline(never)]
+    fn store_after_miss(
+        self,
+        vm: &mut Vm,
+        object: Object,
+        value: Value,
+        mode: StoreMode,
+        kind: IcKind,
+    ) -> Option<JsResult<()>> {
+        let shape = object.shape();
+        let is_large = kind == IcKind::Store
+            && shape.count() >= MOST_SHARED_PROPERTIES
+            && !shape.is_dictionary();
+        if !self.is_first_visit() || is_large {
+            self.prepare_store(vm, object, mode, kind);
+        }
+        let entry = is_large.then(|| self.entry_for(object.shape().id()))??;
+        entry.write_or_call(vm, object, value)
+    }
+
+    /// Works out the handler for the next time.
     fn prepare_store(self, vm: &mut Vm, object: Object, mode: StoreMode, kind: IcKind) {
         let key = self.name();
-        if self.is_first_visit() {
-            return;
-        }
         object.materialize_function(vm);
         let shape = object.shape();
         if self.state.get() != State::Megamorphic {
@@ -245,7 +270,7 @@ fn plan_store(
     }
     if mode == StoreMode::Private
         || !shape.is_extensible()
-        || shape.count() >= MOST_SHARED_PROPERTIES
+        || shape.count() >= MOST_NAMED_PROPERTIES
     {
         return generic;
     }

@@ -5,7 +5,7 @@ use super::{Integrity, Shape, ShapeFlags};
 use crate::heap::{CellKind, ValueArray};
 use crate::{Attributes, Key, Object, Property, Value, Vm};
 
-/// An object that gains more named properties than this becomes a dictionary.
+/// An object that gains more properties than this becomes a dictionary, unless a cache adds them.
 pub(crate) const MOST_SHARED_PROPERTIES: u32 = 128;
 
 /// Where a property's value is: a word of the object, or an index into its outside slots.
