@@ -95,3 +95,10 @@ const visit = (v, change) => { const all = []; for (const x of v) all.push(x), c
 check(visit, () => [Uint8Array.of(1, 255)], views);
 check(visit, () => [Uint32Array.of(1, 2)], [() => [Uint32Array.of(2 ** 32 - 1)], () => [BigInt64Array.of(1n)]]);
 check(visit, () => [[1, 2]], views);
+
+check((v) => [Boolean(v), Number(+v), String(+v), String(`${v}`)], () => [1], [...values, () => [''], () => [[]]]);
+const instances = [new Stack(), {}, 1, Object.create(null), new Proxy([], {})].map((value) => () => [value]);
+check((v) => [v instanceof Array, v instanceof Object], () => [[]], instances);
+globalThis.Branded = class { #brand; static has = (o) => #brand in o; };
+const strangers = [Object.create(new Branded()), new Proxy(new Branded(), {}), {}, 1].map((value) => () => [value]);
+check((o) => Branded.has(o), () => [new Branded()], strangers);

@@ -104,6 +104,11 @@ impl IteratorRecord {
         }
         let result = next.call(vm, self.object, &[])?;
         let result = vm.require_iterator_result(result)?;
+        let shape = result.shape();
+        if shape == vm.realm().shape(Intrinsic::IteratorResultShape) {
+            let [value, done] = [0, 1].map(|number| result.slot(shape.place_of(number)));
+            return Ok(value.filter(|_| !done.is_some_and(Value::is_truthy)));
+        }
         if result.get(vm, name!("done"))?.is_truthy() {
             return Ok(None);
         }

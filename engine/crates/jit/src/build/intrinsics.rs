@@ -100,6 +100,14 @@ impl Builder<'_> {
                     |builder| Ok(builder.graph.boolean(false)),
                 )?
             }
+            ("Boolean", [_]) => {
+                let value = self.real(first);
+                self.truthy(value)
+            }
+            ("Number", [_]) if self.is(first, Types::NUMBER) => first,
+            ("String", [_]) if self.is(first, Types::NUMBER | Types::STRING) => {
+                self.convert_to_string(first)?
+            }
             (_, &[array, index, value]) if name == PUT.name => {
                 let index = self.int32(index)?;
                 self.store_any_element(array, index, value, FAST_KINDS, Seen::empty())?;

@@ -1,7 +1,7 @@
 //! Prototypes, and `instanceof`.
 
 use tickscope_vm::ic::{Entry, Handler, Site, State};
-use tickscope_vm::{Function, Intrinsic, Object, Value};
+use tickscope_vm::{Attributes, Function, IntoKey, Intrinsic, Object, Value, name};
 
 use super::{Builder, Built};
 use crate::graph::{NodeId, Op, Reason, Types};
@@ -28,7 +28,7 @@ impl Builder<'_> {
 
     /// The `prototype` of a JavaScript constructor that has been given its properties.
     pub(super) fn constructor_prototype(&mut self, constructor: Function) -> NodeId {
-        let key = tickscope_vm::IntoKey::into_key(tickscope_vm::name!("prototype"), self.vm);
+        let key = name!("prototype").into_key(self.vm);
         if let Some(fixed) = constructor
             .own_prototype()
             .filter(|_| constructor.info().is_class_constructor())
@@ -65,11 +65,7 @@ impl Builder<'_> {
                     .flat_map(|case| case.shapes)
                     .collect::<Vec<_>>(),
             )?;
-            if let Some(constructor) = self
-                .as_constant::<Function>(target)
-                .filter(|function| function.own_prototype().is_some())
-            {
-                let prototype = self.constructor_prototype(constructor);
+            if let Some(prototype) = self.known_prototype(target) {
                 return self.inherits_from(value, prototype);
             }
             let result = self.helper(helpers::ORDINARY_INSTANCE_OF, &[value, target])?;
@@ -79,6 +75,21 @@ impl Builder<'_> {
         }
         let [owner, entry] = self.site_words(site);
         self.helper(helpers::INSTANCE_OF, &[owner, entry, value, target])
+    }
+
+    /// The `prototype` that `instanceof` looks for, if the target is a constant constructor.
+    fn known_prototype(&mut self, target: NodeId) -> Option<NodeId> {
+        let constructor = self.as_constant::<Function>(target)?;
+        if constructor.own_prototype().is_some() {
+            return Some(self.constructor_prototype(constructor));
+        }
+        let is_plain = constructor.bound_target().is_none() && constructor.exotic().is_none();
+        let found = constructor
+            .shape()
+            .find(name!("prototype").into_key(self.vm))?;
+        let is_fixed = is_plain && found.attributes == Attributes::FROZEN;
+        let prototype = constructor.slot(found.place).filter(|_| is_fixed)?;
+        Some(self.constant(prototype))
     }
 
     fn inherits_from(&mut self, value: NodeId, prototype: NodeId) -> Built {

@@ -12,7 +12,7 @@ impl Site {
     /// cannot share the table of loads, and looks each key up.
     pub fn has(self, vm: &mut Vm, key: Value, target: Value) -> JsResult<bool> {
         const KIND: IcKind = IcKind::KeyedLoad;
-        let name = Key::known(key).filter(|key| key.as_index().is_none() && !key.is_private());
+        let name = Key::known(key).filter(|key| key.as_index().is_none());
         let Some((name, object)) = name.zip(target.as_object()) else {
             // Optimised code must not expect the one key.
             self.state.set(State::Megamorphic);
@@ -30,7 +30,7 @@ impl Site {
                 }
             }
         }
-        object.has_property(vm, name)
+        key.is_in(vm, target)
     }
 }
 
@@ -43,7 +43,8 @@ fn plan_has(vm: &mut Vm, object: Object, key: Key, watcher: Watcher) -> Plan {
         return Plan::with_data(Handler::Constant, true);
     }
     object.shape().mark_cached(ShapeFlags::ABSENCE_CACHED);
-    match vm.watched_lookup(object.prototype(), key, watcher) {
+    let inherits_from = object.prototype().filter(|_| !key.is_private());
+    match vm.watched_lookup(inherits_from, key, watcher) {
         Some(lookup) => Plan::with_data(Handler::Constant, matches!(lookup, Lookup::Found(..))),
         None => Plan::plain(Handler::Generic),
     }
