@@ -80,6 +80,7 @@ function functionSource(callable, kind) {
   let budget = 14;
   const variable = () => pick(['a', 'b', 'c', 'u', 'v']);
   const index = (depth) => pick([() => `${number(depth)} & 3`, () => `${number(depth)} & 7`, () => 'i', () => '1', () => `(${number(depth)}) % 11`])();
+  const key = () => (random(2) ? `"${pick(NAMES)}"` : `"xyzw"[${index(0)}]`);
 
   function number(depth) {
     if (depth <= 0) return pick(['n', 'm', 'i', 'n', 'm', `(${pick(INTEGERS)})`, `(${pick(random(3) ? INTEGERS : DOUBLES)})`]);
@@ -112,6 +113,8 @@ function functionSource(callable, kind) {
       () => `(${value(depth)} instanceof ${pick(['Point', 'Base', 'Derived', 'Array'])})`,
       () => `${pick(['Array.isArray', 'Base.has', 'Number.isInteger', 'isNaN', 'isFinite', '!', '!!'])}(${operand()})`,
       () => `(${variable()} == null)`,
+      () => `(${key()} in ${object(depth)})`,
+      () => `Object.hasOwn(${object(depth)}, ${key()})`,
       () => `("héllo€ab"[${index(0)}] ${pick(['<', '>=', '==', '==='])} ${pick(['"l"', '"ll"', '"7"', variable()])})`,
     ])();
   }
@@ -123,7 +126,7 @@ function functionSource(callable, kind) {
       () => `({ y: ${number(depth - 1)}, x: ${part()}, sum(z) { return z; } })`,
       () => `new ${pick(['Point', 'Base', 'Derived', 'Implicit', 'Forwarding'])}(${part()}, ${part()})`,
       () => `[${several(3, () => (random(2) ? part() : number(depth - 1)))}]`,
-      () => `spread(${several(3, part)})`,
+      () => `spread(${random(4) ? several(3, part) : `...${pick(['ints', 'doubles', 'u8'])}`})`,
       () => `({ w: 1, ...${pick(['o', 'p', 'derived'])} })`,
       () => `new Array(${index(0)})`,
       () => pick(['point', 'derived', 'o', 'o', 'o', 'p', 'p', ...ARRAYS]),
@@ -142,7 +145,10 @@ function functionSource(callable, kind) {
       () => `cut(\`<\${${part()}}>\`)`,
       () => `${object(depth)}.${pick(NAMES)}`,
       () => `${variable()}?.${pick(NAMES)}`,
-      () => `${pick(['o', 'p'])}[${pick(['"x"', '"y"', index(0)])}]`,
+      () => `${pick(['o', 'p'])}[${random(3) ? key() : index(0)}]`,
+      () => `${pick([...ARRAYS, '[a, n]'])}.at(${number(0)})`,
+      () => `"héllo€".${pick(['charAt', 'charCodeAt', 'codePointAt'])}(${index(0)})`,
+      () => `${pick(['String', 'Number', 'Boolean'])}(${random(2) ? number(depth - 1) : part()})`,
       () => `${pick([...ARRAYS, ...VIEWS, '"abcdé"'])}[${index(depth - 1)}]`,
       () => `cut(${object(depth)}.sum?.(${part()}))`,
       () => `(${part()} ${pick(['&&', '||', '??'])} ${part()})`,
@@ -167,7 +173,7 @@ function functionSource(callable, kind) {
       () => `if (${test(1)}) ${block(depth, inLoop)}`,
       () => `for (let i = 0; i < ${2 + random(4)}; i++) ${block(depth, true)}`,
       () => `{ let ${name} = 0; while (${name}++ < 3) ${block(depth, true)} }`,
-      () => `for (const ${name} of ${pick(['[a, b]', '[n, m, 1]', 'ints.slice(0, 3)', '"ab"', 'new Set([1, a])'])}) { u = ${name}; ${block(depth, true)} }`,
+      () => `for (const ${name} of ${pick(['[a, b]', '[n, m, 1]', 'ints.slice(0, 3)', '"ab"', 'new Set([1, a])', 'f64', `${pick(VIEWS)}.subarray(${index(0)}, 3)`])}) { u = ${name}; ${block(depth, true)} }`,
       () => `for (const ${name} in ${pick(['point', '{ x: 1, y: 2 }', 'derived'])}) { v = ${name}; ${block(depth, true)} }`,
       () => `try ${block(depth, inLoop)} catch (error) { u = error instanceof Error ? error.name : error; ${statement(0, inLoop)} }`,
       () => `try ${block(depth, inLoop)} finally ${block(depth, false)}`,
@@ -183,6 +189,7 @@ function functionSource(callable, kind) {
       () => `${variable()} = ${value(2)};`,
       () => `${pick(['o', 'p'])} = ${object(2)};`,
       () => `${pick(['o', 'p', 'point', 'derived'])}.${pick(['x', 'y', 'z', 'w'])} = ${value(1)};`,
+      () => `${pick(['p', 'point', 'derived'])}[${pick(['"x"', '"xyzw"[n & 3]'])}] = ${value(1)};`,
       () => `${pick([...ARRAYS, 'o'])}[${index(1)}] = ${random(3) ? number(1) : value(1)};`,
       () => `${pick(VIEWS.filter((view) => view[0] !== 'f'))}[${index(1)}] = ${random(5) ? number(1) : value(1)};`,
       () => `${pick(['f32', 'f64'])}[${index(0)}] = ${number(1)} || 0;`,
