@@ -194,6 +194,13 @@ pub(crate) fn only_resumes(name: &str) -> bool {
     name.ends_with("Generator.prototype.next")
 }
 
+/// Whether a builtin only jumps to a function, without a frame of its own.
+pub(crate) fn only_jumps(name: &str) -> bool {
+    ["Call_", "CallFunction_", "CallBoundFunction"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
+}
+
 /// Whether a builtin stands between a caller and a JavaScript callee. `name` is its public name
 /// if it has one.
 pub(crate) fn calls_javascript(name: &str) -> bool {
@@ -246,12 +253,16 @@ pub(crate) fn calls_javascript(name: &str) -> bool {
 }
 
 /// Parts of library functions whose names do not follow the pattern, by how they begin.
-const PARTS: [(&str, &str); 26] = [
+const PARTS: [(&str, &str); 27] = [
     ("ArrayTimSort", "Array.prototype.sort"),
     ("SortCompare", "Array.prototype.sort"),
     ("MergeAt", "Array.prototype.sort"),
     ("Gallop", "Array.prototype.sort"),
     ("TypedArrayMergeSort", "TypedArray.prototype.sort"),
+    (
+        "TypedArrayPrototypeSubArray",
+        "TypedArray.prototype.subarray",
+    ),
     ("LoadJoinElement", "Array.prototype.join"),
     ("JoinStack", "Array.prototype.join"),
     ("ArrayPrototypeJoin", "Array.prototype.join"),

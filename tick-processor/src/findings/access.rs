@@ -48,7 +48,9 @@ impl SlowAccess<'_> {
         };
         match &self.ic.property {
             _ if self.ic.is_indexed() => format!("{verb} elements"),
-            Some(name) if !self.ic.many_keys => format!("{verb} {}", quoted(name)),
+            Some(name) if !self.ic.many_keys && self.trouble != Trouble::ManyNames => {
+                format!("{verb} {}", quoted(name))
+            }
             _ => format!("{verb} properties"),
         }
     }

@@ -18,6 +18,8 @@ pub(super) struct AllocatingLine {
     pub(super) suspicion: Weight,
     /// The samples that it takes to make the values.
     pub(super) making: Weight,
+    /// It adds what it makes to a list.
+    pub(super) is_collected: bool,
     /// The functions that it calls which return something new.
     pub(super) factories: Vec<FunctionId>,
 }
@@ -64,12 +66,17 @@ pub(super) fn lines<'a>(context: &'a Context<'a>) -> Vec<AllocatingLine> {
             .filter(|_| is_hot)
             .filter_map(|name| factories.named(name))
             .collect();
+        // A generator puts its frame back at its head, each time that it is resumed.
+        let is_resumed = is_hot
+            && site == context.profile.site_of(site.function)
+            && creation::yields_new(context.code_of(site.function))
+            && !context.is_recursive(site.function);
         let what = literal.map(|literal| literal.1);
         let Some(what) = what
             .filter(|&what| what == Made::Copies)
             .or(creation::made_at(&code))
             .or(what)
-            .or((!called.is_empty()).then_some(Made::Objects))
+            .or((is_resumed || !called.is_empty()).then_some(Made::Objects))
             .or(in_allocator.then_some(Made::Unseen))
         else {
             continue;
@@ -106,7 +113,7 @@ pub(super) fn lines<'a>(context: &'a Context<'a>) -> Vec<AllocatingLine> {
                 resumes_factory
             }
             Doing::Library(_) => constructs || copies(spot) || creation::uses_up_copy(&code),
-            Doing::Itself => constructs || (stores_new && spot.is_optimized()),
+            Doing::Itself => constructs || is_resumed || (stores_new && spot.is_optimized()),
             _ => false,
         }));
         let is_doubtful =
@@ -117,6 +124,7 @@ pub(super) fn lines<'a>(context: &'a Context<'a>) -> Vec<AllocatingLine> {
             what,
             suspicion: doubt * spots.iter().map(suspicion).sum::<Weight>(),
             making,
+            is_collected: pushes_new,
             factories: called,
         });
     }

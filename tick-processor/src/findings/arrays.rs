@@ -9,7 +9,7 @@ use super::access::SlowAccess;
 use super::context::{Context, list};
 use super::{Draft, costs, mixed_arrays};
 use crate::profile::*;
-use crate::syntax;
+use crate::syntax::{self, brackets};
 
 /// V8 makes an array sparse when a store leaves a gap of this many elements.
 const LONGEST_DENSE_GAP: f64 = 1024.0;
@@ -119,6 +119,10 @@ pub(super) fn missing(context: &Context, ic: &IcSite) -> Draft {
         "Check the index before reading, or pad the array so that every index is inside it.";
     let (place, fix) = match negative {
         Some(index) => (format!("at index {index}, before its start"), check),
+        None if has_fractional_index(context, ic) => (
+            "at indexes that are not whole numbers".to_owned(),
+            "Round the index down, with `Math.floor` or `>> 1`, before reading.",
+        ),
         None if ic.out_of_bounds || is_packed => ("outside its bounds".to_owned(), check),
         None => (
             "at holes, where nothing was stored".to_owned(),
@@ -132,6 +136,15 @@ pub(super) fn missing(context: &Context, ic: &IcSite) -> Draft {
     }
     draft.shapes = ic.shapes.clone();
     draft
+}
+
+fn has_fractional_index(context: &Context, ic: &IcSite) -> bool {
+    let code = context.code(ic.site);
+    let index = syntax::first_expression(code.after().strip_prefix('[').unwrap_or_default());
+    let is_quotient =
+        brackets::forward(index).any(|found| found.1 == '/') && !index.contains(['|', '>', '&']);
+    let key = ic.property.as_deref().unwrap_or_default();
+    key.contains('.') || (is_quotient && !ic.out_of_bounds)
 }
 
 /// Whether the function stores the element that it looked for, so that each is missing only once.

@@ -147,6 +147,11 @@ impl<'a> Context<'a> {
         syntax::bare_name(&self.profile.functions[function].name)
     }
 
+    pub(super) fn is_recursive(&self, function: FunctionId) -> bool {
+        let (name, code) = (self.bare_name(function), self.code_of(function));
+        syntax::has_construct(code, name) || code.contains(&format!("this.{name}("))
+    }
+
     pub(super) fn is_anonymous(&self, function: FunctionId) -> bool {
         &*self.profile.functions[function].name == Function::ANONYMOUS
     }

@@ -19,6 +19,9 @@ const COPYING_METHODS: [&str; 11] = [
     "structuredClone",
 ];
 
+/// Methods that do nothing but make a typed array, or a view of one.
+const ARRAY_METHODS: [&str; 2] = ["of", "subarray"];
+
 /// Methods that make an array, and also do the work of a callback.
 const MAPPING_METHODS: [&str; 4] = ["map", "filter", "flatMap", "from"];
 
@@ -90,7 +93,7 @@ pub(super) fn made_by(code: &str) -> Option<Made> {
         Some(Made::Containers)
     } else if has_literal('{') || syntax::has_word(code, "new") {
         Some(Made::Objects)
-    } else if has_literal('[') {
+    } else if has_literal('[') || calls(&ARRAY_METHODS) {
         Some(Made::Arrays)
     } else if calls(&MAPPING_METHODS) || calls(&ALLOCATING_METHODS) {
         Some(Made::Results)
@@ -192,6 +195,7 @@ pub(super) fn uses_up_copy(code: &Snippet) -> bool {
 /// Whether a method's time goes into making its result. With a callback, that takes a flood of them.
 pub(super) fn only_allocates(method: &str, is_flood: bool) -> bool {
     COPYING_METHODS.contains(&method)
+        || ARRAY_METHODS.contains(&method)
         || matches!(method, "split" | "bind")
         || (is_flood && MAPPING_METHODS.contains(&method))
 }
@@ -199,6 +203,11 @@ pub(super) fn only_allocates(method: &str, is_flood: bool) -> bool {
 /// Whether some code returns or yields something that it makes on the spot.
 pub(super) fn returns_new(code: &str) -> bool {
     code.lines().any(line_returns_new)
+}
+
+pub(super) fn yields_new(code: &str) -> bool {
+    code.lines()
+        .any(|line| line.contains("yield ") && line_returns_new(line))
 }
 
 fn line_returns_new(code: &str) -> bool {

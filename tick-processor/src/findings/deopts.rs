@@ -16,8 +16,8 @@ use crate::text::count;
 const FEWEST_DEOPTS: usize = 5;
 /// Healthy code finds out once or twice that its numbers are larger than they first were.
 const FEWEST_WIDENINGS: usize = 3;
-/// After this many, time in the middle tier is time kept from the top one.
-const ENDLESS_DEOPTS: usize = 100;
+/// This many are no warm-up: less time will do, and the middle tier's is time kept from the top one.
+const ENDLESS_DEOPTS: usize = 30;
 /// Every function spends some time unoptimised.
 const LEAST_SHARE: f64 = 0.15;
 /// Warming up may take this long, however short the run.
@@ -81,8 +81,11 @@ const MEANINGS: [(&[&str], &str, &str); 6] = [
 
 pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     let mut loops: BTreeMap<FunctionId, Vec<&Deopt>> = BTreeMap::new();
+    let mut reached = FxHashSet::default();
     for deopt in context.profile.deopts.iter().flatten() {
-        if !ROUTINE.iter().any(|routine| deopt.reason.contains(routine)) {
+        // Code is new only once. Repeats come of entering the same stale code in the middle of a loop.
+        let is_repeat = is_new_code(deopt) && !reached.insert((deopt.thread, deopt.site));
+        if !is_repeat && !ROUTINE.iter().any(|routine| deopt.reason.contains(routine)) {
             loops.entry(deopt.site.function).or_default().push(deopt);
         }
     }
@@ -105,19 +108,22 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     }
 }
 
+fn is_new_code(deopt: &Deopt) -> bool {
+    deopt.reason.contains("Insufficient")
+}
+
+fn is_endless(deopts: &[&Deopt]) -> bool {
+    let threads = deopts.iter().map(|deopt| (deopt.thread, 1.0));
+    heaviest(threads).is_some_and(|(_, times)| times as usize >= ENDLESS_DEOPTS)
+}
+
 fn is_change_of_type(deopt: &Deopt) -> bool {
     MEANINGS[0].0.iter().any(|word| deopt.reason.contains(word))
 }
 
 fn most_in_one_thread(deopts: &[&Deopt]) -> usize {
     // Reaching new code is how most functions warm up, so it takes more of that to be a loop.
-    let weight = |deopt: &Deopt| {
-        if deopt.reason.contains("Insufficient") {
-            0.5
-        } else {
-            1.0
-        }
-    };
+    let weight = |deopt| if is_new_code(deopt) { 0.5 } else { 1.0 };
     heaviest(deopts.iter().map(|deopt| (deopt.thread, weight(deopt))))
         .map_or(0, |(_, count)| count as usize)
 }
@@ -167,15 +173,18 @@ fn slow_samples(
             .get(&(site.function, site.line))
             .is_some_and(|&since| time > since)
     };
+    let endless = loops.iter().filter(|(_, deopts)| is_endless(deopts));
+    let endless: FxHashSet<_> = endless.map(|(function, _)| function).collect();
     let mut payers: FxHashMap<FunctionId, Vec<(Site, Weight)>> = FxHashMap::default();
     for sample in &context.profile.samples {
         if let Some(spot) = context.costs.spot_of(sample)
             && let Some(&(function, since)) = victims.get(&spot.site.function)
             && sample.time >= since
             && (spot.awaits_optimizer()
+                || calls_intrinsic(context, spot)
                 || (spot.tier == Some(Tier::MidTier)
                     && !spot.is_in_library()
-                    && loops[&function].len() >= ENDLESS_DEOPTS)
+                    && endless.contains(&function))
                 || (!spot.is_in_library() && is_widened(spot.site, sample.time))
                 || matches!(spot.doing, Doing::Compiling | Doing::Helper(Work::Tiering)))
         {
@@ -188,12 +197,28 @@ fn slow_samples(
     payers
 }
 
+/// Whether unoptimised code calls what optimised code would do in line.
+fn calls_intrinsic(context: &Context, spot: &costs::Spot) -> bool {
+    const INTRINSICS: [&str; 6] = [
+        "Math.min",
+        "Math.max",
+        "Math.abs",
+        "Math.floor",
+        "Math.imul",
+        "Math.sqrt",
+    ];
+    let is_intrinsic = |callee| INTRINSICS.contains(&&*context.profile.functions[callee].name);
+    !spot.is_optimized() && matches!(spot.doing, Doing::Library(callee) if is_intrinsic(callee))
+}
+
 fn deopt_loop(context: &Context, deopts: &[&Deopt], payers: Vec<(Site, Weight)>) -> Option<Draft> {
     let (reason, _) = heaviest(deopts.iter().map(|deopt| (&deopt.reason, 1.0)))?;
     let typical = deopts.iter().filter(|deopt| deopt.reason == *reason);
     let (site, _) = heaviest(typical.map(|deopt| (deopt.site, 1.0)))?;
     let cost: Weight = payers.iter().map(|payer| payer.1).sum();
-    if context.profile.nanos(cost)? < LONGEST_WARM_UP || !context.is_at_least(cost, LEAST_SHARE) {
+    let is_past_warm_up =
+        context.profile.nanos(cost)? >= LONGEST_WARM_UP && context.is_at_least(cost, LEAST_SHARE);
+    if !is_past_warm_up && !is_endless(deopts) {
         return None;
     }
     let site = context.placed(site);

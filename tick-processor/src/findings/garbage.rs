@@ -14,7 +14,6 @@ use super::turnover::Turnover;
 use super::{Draft, boxing, heaviest};
 use crate::builtins::Work;
 use crate::profile::*;
-use crate::syntax;
 use crate::text::{bytes, count, duration};
 
 /// All programs allocate, so making and collecting one function's values must take a large part.
@@ -238,7 +237,12 @@ fn churn(context: &Context, lines: &[AllocatingLine], burden: Weight) -> Vec<Dra
             // Splitting is how text is parsed, so little else must be done with the pieces.
             Made::Pieces => is_most && draft.cost() >= 6.0 * work,
             Made::Containers | Made::Unseen => is_most && draft.cost() >= 2.0 * work,
-            _ if is_recursive(context, site.function) => is_most && draft.cost() >= 3.0 * work,
+            // Each level of a recursion needs values of its own.
+            _ if context.is_recursive(site.function) => is_most && draft.cost() >= 3.0 * work,
+            // What a list collects is the function's result, or its work to do.
+            _ if there().any(|line| line.is_collected) => {
+                draft.cost() >= work || is_torrent(context)
+            }
             _ => is_most || draft.cost() >= work || is_torrent(context),
         };
         is_needless.then_some(draft)
@@ -252,12 +256,6 @@ fn is_torrent(context: &Context) -> bool {
     Turnover::of(context.profile).is_some_and(|turnover| turnover.rate(context) >= TORRENT_RATE)
 }
 
-/// Each level of a recursion needs values of its own.
-fn is_recursive(context: &Context, function: FunctionId) -> bool {
-    let (name, code) = (context.bare_name(function), context.code_of(function));
-    syntax::has_construct(code, name) || code.contains(&format!("this.{name}("))
-}
-
 fn place(context: &Context, line: &AllocatingLine) -> (Option<ScriptId>, Option<u32>) {
     let script = context.profile.functions[line.site.function].script;
     (script, line.site.line)
@@ -269,7 +267,14 @@ fn short_lived(context: &Context, site: Site, what: Made) -> Draft {
         context.name(site),
         what.label()
     );
+    let code = context.code(site);
     let fix = match what {
+        _ if code.statement().contains("new RegExp(") => {
+            "Make the regular expression once, and keep it."
+        }
+        _ if code.statement().contains("Error(") => {
+            "Return a value for a failure that is expected: each error records the stack."
+        }
         Made::Copies => "Change the array or object in place instead of copying it each time.",
         Made::Containers => "Make it once, and clear it for each use.",
         Made::Strings | Made::Pieces => {

@@ -4,12 +4,14 @@ use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
-use super::creation;
+use super::{chains, creation};
 use crate::profile::*;
 use crate::source::leading_identifier;
 use crate::syntax::{self, brackets};
 
 const MOST_HOLDERS: usize = 200;
+/// How many calls away from an allocating function a holder may be close to it.
+const CALLS_FOLLOWED: usize = 2;
 /// How many lines above its use a function's variable is looked for.
 const LONGEST_SCOPE: usize = 200;
 /// A function with samples in fewer places than this may have run only once.
@@ -27,8 +29,10 @@ pub(super) struct Holder {
     pub(super) name: String,
     /// It is in the allocating function, or in one near that on the stack.
     pub(super) is_close: bool,
+    /// Each of its values holds another.
+    is_chain: bool,
     pub(super) removal: Removal,
-    /// How many other lines might be the holder.
+    /// How many other collections might be the holder.
     pub(super) rivals: usize,
 }
 
@@ -106,9 +110,10 @@ pub(super) fn find(context: &Context, allocators: &[FunctionId]) -> Option<Holde
                 Removal::Bounded => 0,
             };
         let holder = Holder {
-            site: *site,
+            site: chains::linker(context, code).unwrap_or(*site),
             name: name.to_owned(),
             is_close: closeness > 0,
+            is_chain: chains::lengthened(context, *site, code).is_some(),
             removal,
             rivals: 0,
         };
@@ -116,7 +121,8 @@ pub(super) fn find(context: &Context, allocators: &[FunctionId]) -> Option<Holde
     });
     let holders: Vec<_> = holders.take(MOST_HOLDERS).collect();
     // Any function that was not read might be one.
-    let rivals = holders.len().saturating_sub(1) + context.unread_functions();
+    let names: FxHashSet<_> = holders.iter().map(|holder| &holder.1.name).collect();
+    let rivals = names.len().saturating_sub(1) + context.unread_functions();
     let (_, best) = holders.into_iter().max_by_key(|holder| holder.0)?;
     Some(Holder { rivals, ..best })
 }
@@ -154,7 +160,8 @@ fn is_temporary(context: &Context, site: Site, variable: &str) -> bool {
             .iter()
             .rev()
             .filter(|(line, _)| script(line) == script(&site) && line.line <= site.line);
-        earlier.take(LONGEST_SCOPE).find(|line| makes_it(&line.1))
+        let mut scope = earlier.take(LONGEST_SCOPE);
+        scope.find(|line| syntax::declares(&line.1, variable))
     };
     let has = |function, fits: &dyn Fn(&str) -> bool| context.code_of(function).lines().any(fits);
     let assignment = format!("{variable} = ");
@@ -169,8 +176,8 @@ fn is_temporary(context: &Context, site: Site, variable: &str) -> bool {
     };
     has(site.function, &makes_it)
         || has(site.function, &is_part_of_one)
-        || declarer().is_some_and(|(line, _)| {
-            !context.is_top_level(line.function) && has(line.function, &is_result)
+        || declarer().is_some_and(|(line, code)| {
+            makes_it(code) && !context.is_top_level(line.function) && has(line.function, &is_result)
         })
 }
 
@@ -189,11 +196,16 @@ fn removal(ran: &str, collection: &str) -> Removal {
     let has = |text: String| memmem::find(ran.as_bytes(), text.as_bytes()).is_some();
     let uses = memmem::find_iter(ran.as_bytes(), collection).map(|at| at + collection.len());
     let uses = uses.filter(|&end| syntax::last_path(&ran[..end]) == collection);
-    let sequels: Vec<_> = uses.map(|end| &ran[end..]).collect();
-    let is_followed_by = |text: &str| sequels.iter().any(|after| after.starts_with(text));
-    let calls = |methods: &[&str]| {
-        let mut methods = methods.iter();
-        methods.any(|method| is_followed_by(&format!(".{method}(")))
+    let own: Vec<_> = uses.map(|end| &ran[end..]).collect();
+    // A bound may be on the lists in it. Single entries taken from those leave the lists in place.
+    let inner = own.iter().map(|after| after_lookup(after));
+    let all: Vec<_> = inner.chain(own.iter().copied()).collect();
+    let is_followed_by = |text: &str| all.iter().any(|after| after.starts_with(text));
+    let calls = |sequels: &[&str], methods: &[&str]| {
+        let mut called = sequels
+            .iter()
+            .filter_map(|after| after.strip_prefix('.')?.split_once('('));
+        called.any(|call| methods.contains(&call.0))
     };
     let clears_timer = TIMERS
         .iter()
@@ -201,13 +213,17 @@ fn removal(ran: &str, collection: &str) -> Removal {
     let tests_size = [".length >", ".size >", ".length ===", ".size ==="]
         .iter()
         .any(|test| is_followed_by(test) && !is_followed_by(&format!("{test} 0")));
-    let removes = calls(&REMOVING_METHODS) || has(format!("delete {collection}["));
-    let is_cut = ["filter(", "slice("]
-        .iter()
-        .any(|method| is_followed_by(&format!(" = {collection}.{method}")));
-    if is_cut || calls(&["clear"]) || is_followed_by(".length = ") || (removes && tests_size) {
+    let removes_own = calls(&own, &REMOVING_METHODS) || has(format!("delete {collection}["));
+    let removes = removes_own || calls(&all, &REMOVING_METHODS);
+    // The collector itself takes entries out of a weak collection.
+    let is_cut = is_followed_by(" = new Weak")
+        || ["filter(", "slice("]
+            .iter()
+            .any(|method| is_followed_by(&format!(" = {collection}.{method}")));
+    if is_cut || calls(&all, &["clear"]) || is_followed_by(".length = ") || (removes && tests_size)
+    {
         Removal::Bounded
-    } else if removes || clears_timer {
+    } else if removes_own || clears_timer {
         Removal::Some
     } else {
         Removal::None
@@ -241,7 +257,8 @@ pub(super) fn is_result(context: &Context, holder: &Holder) -> bool {
     let is_late = |lines: &[Site]| {
         first_sample_under(context, lines).map(|time| context.costs.position(time) >= 0.5)
     };
-    let scanning = lines().filter(|line| has_use(&line.1, scans));
+    let scanning = lines()
+        .filter(|(_, code)| has_use(code, scans) || (holder.is_chain && chains::walks(code)));
     let scanning: Vec<_> = scanning.map(|line| line.0).collect();
     if !scanning.is_empty() {
         // Unoptimised code may have no lines for its samples.
@@ -287,19 +304,20 @@ fn closeness(context: &Context, allocators: &[FunctionId]) -> FxHashMap<Function
     }
     // A function that only stores its argument is too quick to have samples.
     let lines = context.own_lines();
-    let mut callees = FxHashMap::default();
-    for (site, code) in lines {
-        if let Some(&rank) = closeness.get(&site.function) {
-            let rank = (rank - 1).max(1);
-            for name in syntax::callees(code) {
-                let known = callees.entry(name).or_insert(rank);
-                *known = rank.max(*known);
+    for _ in 0..CALLS_FOLLOWED {
+        let mut callees = FxHashMap::default();
+        for (site, code) in lines {
+            if let Some(&rank) = closeness.get(&site.function) {
+                for name in syntax::callees(code) {
+                    let known = callees.entry(name).or_insert(1);
+                    *known = (rank - 1).max(*known);
+                }
             }
         }
-    }
-    for (site, _) in lines {
-        if let Some(&rank) = callees.get(context.bare_name(site.function)) {
-            note(&mut closeness, site.function, rank);
+        for (site, _) in lines {
+            if let Some(&rank) = callees.get(context.bare_name(site.function)) {
+                note(&mut closeness, site.function, rank);
+            }
         }
     }
     closeness
@@ -307,9 +325,21 @@ fn closeness(context: &Context, allocators: &[FunctionId]) -> FxHashMap<Function
 
 /// The collection that a line adds to, by a method, under a new key, or by wrapping it in a new value.
 fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a str> {
+    // A promise that is never settled keeps every callback that waits for it.
+    let is_promise = |receiver| {
+        let declaration = format!("{} = new Promise(", syntax::last_path(receiver));
+        context
+            .own_lines()
+            .iter()
+            .any(|line| line.1.contains(&declaration))
+    };
     let by_method = syntax::calls(code)
-        .find(|call| KEEPING_METHODS.contains(&call.1) || SUBSCRIBING_METHODS.contains(&call.1))
-        .map(|call| call.0);
+        .find(|&(receiver, method)| {
+            KEEPING_METHODS.contains(&method)
+                || SUBSCRIBING_METHODS.contains(&method)
+                || (method == "then" && !receiver.ends_with(')') && is_promise(receiver))
+        })
+        .map(|call| outer_collection(call.0));
     let by_key = || {
         let ics = context.ics_in(site.function).iter();
         let mut stores =
@@ -322,32 +352,6 @@ fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a st
             .split_once('[')
             .filter(|(_, key)| !key.starts_with(|c: char| c.is_ascii_digit()))?;
         Some(&code[..code.find(&format!("{table}["))? + table.len()])
-    };
-    let by_wrapping = || {
-        let (target, value) = code.split_once(" = ")?;
-        wraps(value, syntax::last_path(target)).then_some(target)
-    };
-    // The new value may be made first, and take the old one's place on a later line.
-    let by_linking = || {
-        let (target, value) = code.split_once(" = ")?;
-        let (name, new) = (syntax::last_path(target), value.trim().strip_suffix(';')?);
-        let links = |(line, code): &(Site, String)| {
-            let (holder, value) = code.split_once(" = ").unwrap_or_default();
-            let holder = syntax::last_path(holder);
-            let is_field = holder
-                .strip_prefix(new)
-                .is_some_and(|rest| rest.starts_with('.'));
-            line.line < site.line
-                && ((holder == new && wraps(value, name))
-                    || (is_field && syntax::first_expression(value).trim() == name))
-        };
-        (leading_identifier(new) == new
-            && context
-                .own_lines()
-                .iter()
-                .filter(|line| line.0.function == site.function)
-                .any(links))
-        .then_some(target)
     };
     let by_appending = || {
         let (target, value) = code.split_once(" += ")?;
@@ -366,22 +370,27 @@ fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a st
     };
     by_method
         .or_else(by_key)
-        .or_else(by_wrapping)
-        .or_else(by_linking)
+        .or_else(|| chains::lengthened(context, site, code))
         .or_else(by_appending)
         .or_else(by_timer)
         .map(syntax::last_path)
         .filter(|name| !name.is_empty())
 }
 
-/// Whether a value is something new that holds the whole of `name`.
-fn wraps(value: &str, name: &str) -> bool {
-    let value = value.trim_start();
-    let is_whole = |at: usize| {
-        let after = &value[at + name.len()..];
-        !after.starts_with(['.', '[', ':']) || after.starts_with(".concat(")
-    };
-    let is_new =
-        value.starts_with(['{', '[']) || value.starts_with("new ") || value.contains(".concat(");
-    is_new && syntax::occurrences(value, name).any(is_whole)
+/// For a receiver that is looked up, such as `groups.get(key)`, the collection that it is in.
+fn outer_collection(before: &str) -> &str {
+    let operand = syntax::last_operand(before).trim_start_matches('(');
+    let path = &operand[..operand.find(['(', '[']).unwrap_or(operand.len())];
+    match operand[path.len()..].chars().next() {
+        Some('(') => path.strip_suffix(".get").unwrap_or(before),
+        Some(_) => path,
+        None => before,
+    }
+}
+
+/// The code after the `.get(key)` or `[key]` that it may begin with.
+fn after_lookup(code: &str) -> &str {
+    let key = code.strip_prefix(".get(").or(code.strip_prefix('['));
+    let rest = key.and_then(|key| key.get(syntax::first_expression(key).len() + 1..));
+    rest.unwrap_or_default()
 }

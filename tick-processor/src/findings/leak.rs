@@ -21,7 +21,7 @@ const STILL_RUNNING_AT: f64 = 0.87;
 /// A program that does little but fill a collection means to.
 const LEAST_OTHER_WORK: f64 = 0.15;
 
-const FIX: &str = "Remove entries, listeners and timers when they are done with, or put a bound on the collection. If the program needs all of it, nothing is wrong.";
+const FIX: &str = "Remove entries, listeners and timers when they are done with, put a bound on the collection, or cut the links to old values. If the program needs all of it, nothing is wrong.";
 
 /// What one function allocated.
 #[derive(Default)]

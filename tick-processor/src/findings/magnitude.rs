@@ -70,9 +70,11 @@ pub(super) fn dividend_overflows(flow: &Flow, dividend: &str, divisor: &str) -> 
         return false;
     }
     // In modular arithmetic, a factor that cannot be traced is itself a remainder.
-    let size = Estimate::new(flow, modulus).expression(dividend, &[]);
-    // Unsigned integers have a remainder of their own.
-    size.exceeds_small_range() && size != UpTo(UNSIGNED_RANGE)
+    [Unknown, modulus].into_iter().any(|unknown_factor| {
+        let size = Estimate::new(flow, unknown_factor).expression(dividend, &[]);
+        // Unsigned integers have a remainder of their own.
+        size.exceeds_small_range() && size != UpTo(UNSIGNED_RANGE)
+    })
 }
 
 struct Estimate<'f, 'a> {
@@ -311,6 +313,12 @@ mod tests {
         assert!(!overflows("257, 1000003"));
         assert!(!overflows("0.5, BIG"));
         assert!(!overflows("31, read()"));
+    }
+
+    #[test]
+    fn a_small_unknown_taken_from_a_time_leaves_it_large() {
+        let flow = Flow::of_script("const at = Date.now(), lag = read() * 60000;", "at");
+        assert!(dividend_overflows(&flow, "(at - lag)", "900000"));
     }
 
     #[test]

@@ -131,7 +131,7 @@ fn clues(context: &Context, site: Site, array: &str, value: &str) -> Option<u32>
         return (!is_plain && (met_doubles || also_gets_numbers())).then_some(1);
     }
     let is_among_numbers = value.contains('?') || also_gets_numbers();
-    Some(1 + u32::from(is_missing) + u32::from(is_among_numbers) + 2 * u32::from(met_doubles))
+    Some(1 + u32::from(is_among_numbers) + 2 * (u32::from(is_missing) + u32::from(met_doubles)))
 }
 
 /// Each array that a line puts something in, with what it puts there.

@@ -8,6 +8,7 @@ mod access;
 mod allocators;
 mod arrays;
 mod boxing;
+mod chains;
 mod context;
 mod costs;
 mod creation;

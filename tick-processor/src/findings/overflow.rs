@@ -72,10 +72,13 @@ fn slow_remainder(context: &Context, function: FunctionId, spots: &[Spot]) -> Op
         ),
         None => return None,
     };
+    let because = match deopt {
+        Some(_) => format!("{} makes integers", context.name_after(payer, cause)),
+        None => "the integers that reach it are".to_owned(),
+    };
     let summary = format!(
-        "{} takes the remainder of doubles, because {} makes integers too large for the small range.",
-        context.name(payer),
-        context.name_after(payer, cause)
+        "{} takes the remainder of doubles, because {because} too large for the small range.",
+        context.name(payer)
     );
     let mut draft = Draft::new(FindingKind::SmiOverflow, cause, summary, FIX);
     draft.evidence = vec![

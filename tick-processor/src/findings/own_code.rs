@@ -128,9 +128,8 @@ impl Context<'_> {
                             false => ran.clone_from(all),
                         }
                         // A callback that shares a line with its caller leaves the line to that.
-                        if !self.is_anonymous(function)
-                            || own.split_whitespace().count() * 2 >= all.split_whitespace().count()
-                        {
+                        let [words, all] = [own, all].map(|code| syntax::words(code).count());
+                        if words > 0 && (!self.is_anonymous(function) || 2 * words >= all) {
                             *owner = site;
                         }
                     }

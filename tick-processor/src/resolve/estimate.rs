@@ -77,7 +77,14 @@ impl Estimator {
             (_, Some(through)) if builtins::only_resumes(name(through)) => true,
             _ => builtins::serves_only_javascript(name(pc)),
         };
-        if in_builtin && !builtins::calls_javascript(name(pc)) && may_have_lost_caller() {
+        // A place that calls often is soon compiled, so while it is not, the calls are its callee's.
+        let is_cold =
+            |place| profile.frames[locations.innermost(place)].tier == Some(Tier::Interpreted);
+        let may_be_the_call = || {
+            builtins::calls_javascript(name(pc))
+                && !(builtins::only_jumps(name(pc)) && call.place.is_some_and(is_cold))
+        };
+        if in_builtin && !may_be_the_call() && may_have_lost_caller() {
             self.suspects.push(Suspect {
                 sample,
                 call,
@@ -137,8 +144,10 @@ impl Estimator {
 
 /// Whether the builtin is what calls the frame's function, and so cannot have been called by it.
 fn calls_it(profile: &Profile, builtin: FunctionId, frame: FrameId) -> bool {
-    let callee = &profile.functions[profile.frames[frame].function];
-    builtins::converts_by(&profile.functions[builtin].name, &callee.name)
+    let (name, frame) = (&profile.functions[builtin].name, &profile.frames[frame]);
+    // Only a callee that is optimised is sure to make more calls than its cold caller.
+    builtins::converts_by(name, &profile.functions[frame.function].name)
+        || (builtins::only_jumps(name) && !frame.tier.is_some_and(Tier::is_optimized))
 }
 
 /// Rebuilds a suspect's stack with the frames of `inside` under its builtin.

@@ -70,6 +70,9 @@ fn a_leak_has_many_kinds_of_holder() {
         "state = { previous: state, id };",
         "setTimeout(() => expire(id), 1e6);",
         "log += `${id}`;",
+        "groups.get(id).push({ id });",
+        "(groups[id] ??= []).push({ id });",
+        "groups[id].push({ id });",
     ] {
         assert_eq!(growing([keep, "", "done;"]), ["leak main.js:2 0"], "{keep}");
     }
@@ -250,6 +253,7 @@ fn a_chain_may_be_linked_on_one_line_and_kept_on_the_next() {
     for link in [
         "const next = { previous: last, id };",
         "next.previous = last;",
+        "last.following = next;",
     ] {
         let keep = format!("{link}\n  last = next;");
         assert_eq!(
@@ -300,4 +304,83 @@ fn a_small_growth_is_a_leak_if_buffers_stand_behind_it() {
     };
     assert_eq!(run("new Float64Array(512)"), ["leak main.js:2 0"]);
     assert!(run("new Session(id)").is_empty());
+}
+
+#[test]
+fn a_chain_may_be_linked_by_the_function_that_is_called() {
+    let run = |result| growing([result, "last = keep(last);", "done;"]);
+    for result in [
+        "return { before: id };",
+        "return new Link(id);",
+        "return (x) => id(x);",
+    ] {
+        assert_eq!(run(result), ["leak main.js:2 0"], "{result}");
+    }
+    assert!(run("return { count: id.count + 1 };").is_empty());
+}
+
+#[test]
+fn a_chain_that_is_walked_at_the_end_is_a_result() {
+    assert!(growing(["last = { last, id };", "", "link = link.last;"]).is_empty());
+}
+
+#[test]
+fn weak_and_trimmed_collections_keep_nothing() {
+    assert!(growing(["seen.set(id, { id });", "seen = new WeakMap();", "done;"]).is_empty());
+    let trim = "if (groups.get(id).length > 9) groups.get(id).shift();";
+    assert!(growing(["groups.get(id).push({ id });", trim, "done;"]).is_empty());
+}
+
+#[test]
+fn a_promise_that_stays_pending_keeps_its_callbacks() {
+    let run = |promise| growing(["ended.then(() => id);", promise, "done;"]);
+    assert_eq!(run("ended = new Promise(hold);"), ["leak main.js:2 0"]);
+    assert!(run("ended = load();").is_empty());
+}
+
+#[test]
+fn endless_deopts_need_less_time_but_new_code_is_new_only_once() {
+    let run = |reason| {
+        let mut story = Story::new("function quote() {\n  spin;\n}");
+        let quote = story.function("quote");
+        story.code(FIRST - 1, quote, Tier::Optimized, &["spin"]);
+        story.code(SECOND - 1, quote, Tier::Baseline, &["spin"]);
+        for _ in 0..40 {
+            story.deopt(FIRST - 1, "spin", reason);
+        }
+        story.ticks(20, &[SECOND]);
+        story.ticks(180, &[FIRST]);
+        found(&story.end())
+    };
+    assert_eq!(run("wrong map"), ["deopt-loop main.js:2 20"]);
+    assert!(run("Insufficient type feedback for call").is_empty());
+}
+
+#[test]
+fn a_large_program_is_searched_by_its_words() {
+    let idle: String = (0..600)
+        .map(|n| format!("function idle{n}() {{}}\n"))
+        .collect();
+    let mut story = Story::new(&format!(
+        "{idle}function quote() {{\n  spin;\n}}\nfunction patch(name) {{\n  Rate.prototype[name] = function () {{\n  }};\n}}"
+    ));
+    for n in 0..600 {
+        story.function(&format!("idle{n}"));
+    }
+    story.optimized(SECOND - 1, "patch", &["= function"]);
+    story.callback("() {\n  };");
+    cache(
+        &mut story,
+        SECOND,
+        IcKind::KeyedStore,
+        "a",
+        IcState::Monomorphic,
+    );
+    let quote = story.function("quote");
+    story.code(FIRST - 1, quote, Tier::MidTier, &["spin"]);
+    for _ in 0..40 {
+        story.deopt(FIRST - 1, "spin", "dependent prototype chain changed");
+    }
+    story.ticks(100, &[FIRST]);
+    assert_eq!(found(&story.end()), ["deopt-loop main.js:605 100"]);
 }

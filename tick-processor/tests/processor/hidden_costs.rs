@@ -332,3 +332,51 @@ fn binding_a_function_makes_a_closure() {
     let call = "job = run.bind(row);";
     assert!(churning(call, "bind", "FastFunctionPrototypeBind", 12, 20));
 }
+
+#[test]
+fn a_view_of_a_typed_array_is_a_new_array() {
+    let call = "part = row.subarray(1);";
+    assert!(churning(
+        call,
+        "subarray",
+        "TypedArrayPrototypeSubArray",
+        12,
+        20
+    ));
+}
+
+#[test]
+fn what_a_list_collects_must_outweigh_the_other_work() {
+    let is_churn = |body: &str, place, making: usize| {
+        let mut story = hot(&format!("{body}\n  work;"), &[place, "work"]);
+        for _ in 0..10 {
+            story.ticks(making, &[FIRST]);
+            story.ticks_in(VmState::Gc, 1, &[]);
+            collect(&mut story, CollectionKind::Minor, 44, 4);
+            story.ticks(39 - making, &[FIRST + NEXT_PLACE]);
+        }
+        !found(&story.end()).is_empty()
+    };
+    assert!(is_churn("out.last = { row };", "= {", 18));
+    assert!(!is_churn("out.push({ row });", "push", 18));
+    assert!(is_churn("out.push({ row });", "push", 24));
+}
+
+#[test]
+fn a_quotient_is_no_index() {
+    let message = |body| {
+        let mut story = hot(body, &["[at"]);
+        cache(
+            &mut story,
+            FIRST,
+            IcKind::KeyedLoad,
+            "7",
+            IcState::Megamorphic,
+        );
+        story.builtin(HELPER - 1, "KeyedLoadIC_Megamorphic");
+        story.ticks(100, &[HELPER, FIRST]);
+        story.end().findings.unwrap().remove(0).message
+    };
+    assert!(message("return row[at / 2];").contains("not whole numbers"));
+    assert!(message("return row[at / 2 | 0];").contains("at holes"));
+}

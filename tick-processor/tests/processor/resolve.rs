@@ -191,6 +191,21 @@ fn the_caller_that_a_frameless_builtin_hides_is_a_marked_estimate() {
 }
 
 #[test]
+fn the_calls_under_a_cold_caller_are_its_optimised_callees() {
+    let run = |tier| {
+        let mut story = Story::new(SOURCE);
+        let main = story.function("main");
+        story.code(0x1000, main, tier, &["outer(1)"]);
+        story.optimized(0x2000, "outer", &["inner(x) +"]);
+        story.builtin(0x8000, "CallBoundFunction");
+        story.ticks(1, &[0x2001, 0x1001]);
+        story.ticks(9, &[0x8001, 0x1001]);
+        samples(&story.end(), "outer").0
+    };
+    assert_eq!((run(Tier::Interpreted), run(Tier::Optimized)), (10.0, 1.0));
+}
+
+#[test]
 fn a_hidden_caller_is_also_restored_under_the_library_and_the_event_loop() {
     for callers in [&[0x9001, 0x1001][..], &[]] {
         let mut story = Story::new(SOURCE);

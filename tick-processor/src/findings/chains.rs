@@ -1,0 +1,107 @@
+//! Variables whose each new value holds the one before, so that none is ever let go.
+
+use super::context::Context;
+use super::creation;
+use super::own_code::Line;
+use crate::profile::*;
+use crate::source::leading_identifier;
+use crate::syntax::{self, brackets};
+
+/// The variable to whose chain a line adds a link.
+pub(super) fn lengthened<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a str> {
+    let (target, value) = code.split_once(" = ")?;
+    let name = syntax::last_path(target);
+    let is_link = wraps(value, name)
+        || was_linked(context, site, name, value.trim().trim_end_matches(';'))
+        || linker(context, code).is_some();
+    is_link.then_some(name)
+}
+
+/// Whether a line steps along a chain, as in `node = node.next`.
+pub(super) fn walks(code: &str) -> bool {
+    code.match_indices(" = ").any(|(at, sign)| {
+        let value = syntax::first_expression(&code[at + sign.len()..]).trim();
+        value.rsplit_once('.').is_some_and(|(object, field)| {
+            object == syntax::last_path(&code[..at]) && leading_identifier(field) == field
+        })
+    })
+}
+
+/// The new value may be linked to the old one, either way, before it takes its place.
+fn was_linked(context: &Context, site: Site, old: &str, new: &str) -> bool {
+    let links = |(_, code): &Line| {
+        let (holder, value) = code.split_once(" = ").unwrap_or_default();
+        let holder = syntax::last_path(holder);
+        let is_field_of = |owner| {
+            holder
+                .strip_prefix(owner)
+                .is_some_and(|rest| rest.starts_with('.'))
+        };
+        let stored = syntax::first_expression(value).trim();
+        (holder == new && wraps(value, old))
+            || (is_field_of(new) && stored == old)
+            || (is_field_of(old) && stored == new)
+    };
+    let mut earlier = context
+        .own_lines()
+        .iter()
+        .filter(|(line, _)| line.function == site.function && line.line < site.line);
+    leading_identifier(new) == new && earlier.any(links)
+}
+
+/// For `last = next(last)`: the line at which the function that is called keeps the old value.
+pub(super) fn linker(context: &Context, code: &str) -> Option<Site> {
+    let (target, value) = code.split_once(" = ")?;
+    let (callee, arguments) = syntax::as_call(syntax::first_expression(value).trim())?;
+    let variable = syntax::last_path(target);
+    let mut functions = context.editable_functions();
+    let index = syntax::items(arguments).position(|item| item == variable);
+    if index.is_none() && callee.rsplit_once('.')?.0 != variable {
+        return None;
+    }
+    let function = functions.find(|&id| context.bare_name(id) == syntax::bare_name(callee))?;
+    let (_, list) = context.text_from(function)?.split_once('(')?;
+    let mut names = syntax::items(brackets::prefix(list, |c| c != ')')).map(leading_identifier);
+    let parameter = index.map_or(Some("this"), |index| names.nth(index))?;
+    let body = context.code_of(function);
+    let at = syntax::occurrences(body, parameter).find(|&at| keeps(body, at, parameter))?;
+    let mut lines = context.body(function).into_iter();
+    Some(lines.nth(body[..at].matches('\n').count())?.0)
+}
+
+/// Whether the name at an offset in a function's body is put in an object, or in a closure that the
+/// function returns.
+fn keeps(body: &str, at: usize, name: &str) -> bool {
+    let (before, after) = (body[..at].trim_end(), body[at + name.len()..].trim_start());
+    let is_field = before
+        .strip_suffix('=')
+        .is_some_and(|target| syntax::last_path(target).contains('.'));
+    let is_item =
+        before.ends_with([':', ',', '{', '[']) && creation::literal_around(body, at).is_some();
+    let is_argument_of_new = syntax::enclosing_call(before).is_some_and(|(class, list)| {
+        let head = &before[..before.len() - list.len() - 1];
+        head.trim_end()
+            .strip_suffix(class)
+            .is_some_and(|head| head.ends_with("new "))
+    });
+    let is_captured = before.rmatch_indices("return ").any(|(start, word)| {
+        let result = syntax::first_expression(&body[start + word.len()..]);
+        let head = brackets::prefix(result, |c| c != '=' && c != '.');
+        at < start + word.len() + result.len()
+            && (result.starts_with("function") || result[head.len()..].starts_with("=>"))
+    });
+    let is_whole = after.starts_with([',', ';', '}', ']', ')']);
+    is_captured || (is_whole && (is_field || is_item || is_argument_of_new))
+}
+
+/// Whether a value is something new that holds the whole of `name`.
+fn wraps(value: &str, name: &str) -> bool {
+    let value = syntax::first_expression(value).trim_start();
+    let is_whole = |at: usize| {
+        let after = &value[at + name.len()..];
+        !after.starts_with(['.', '[', ':']) || after.starts_with(".concat(")
+    };
+    let is_new =
+        value.starts_with(['{', '[']) || value.starts_with("new ") || value.contains(".concat(");
+    is_new && syntax::occurrences(value, name).any(is_whole)
+}
