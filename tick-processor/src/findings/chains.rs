@@ -11,10 +11,49 @@ use crate::syntax::{self, brackets};
 pub(super) fn lengthened<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a str> {
     let (target, value) = code.split_once(" = ")?;
     let name = syntax::last_path(target);
-    let is_link = wraps(value, name)
+    let whole = assigned_in_full(context, site, target).unwrap_or(value);
+    let is_link = wraps(whole, name)
+        || holds_alias(context, site, name, whole)
         || was_linked(context, site, name, value.trim().trim_end_matches(';'))
         || linker(context, code).is_some();
     is_link.then_some(name)
+}
+
+/// What a line assigns to its target, with any further lines and any functions in it.
+fn assigned_in_full<'a>(context: &'a Context, site: Site, target: &str) -> Option<&'a str> {
+    let body = context.code_of(site.function);
+    let earlier = site
+        .line?
+        .checked_sub(context.profile.functions[site.function].line?)?;
+    let start: usize = body
+        .split_inclusive('\n')
+        .take(earlier as usize)
+        .map(str::len)
+        .sum();
+    let value = body[start..]
+        .trim_start()
+        .strip_prefix(target.trim_start())?
+        .strip_prefix(" = ")?;
+    Some(syntax::first_expression(value))
+}
+
+/// The old value may be put aside under another name, which the new value then holds.
+fn holds_alias(context: &Context, site: Site, old: &str, new: &str) -> bool {
+    let is_closure = is_function(new);
+    if !is_closure && creation::made_by(new).is_none() {
+        return false;
+    }
+    let body = context.code_of(site.function);
+    let putting_aside = format!(" = {old};");
+    let mut aliases = body
+        .match_indices(&putting_aside)
+        .map(|(at, _)| syntax::last_path(&body[..at]));
+    aliases.any(|alias| wraps(new, alias) || (is_closure && syntax::has_word(new, alias)))
+}
+
+fn is_function(value: &str) -> bool {
+    let head = brackets::prefix(value, |c| c != '=' && c != '.');
+    value.starts_with("function") || value[head.len()..].starts_with("=>")
 }
 
 /// Whether a line steps along a chain, as in `node = node.next`.
@@ -86,9 +125,7 @@ fn keeps(body: &str, at: usize, name: &str) -> bool {
     });
     let is_captured = before.rmatch_indices("return ").any(|(start, word)| {
         let result = syntax::first_expression(&body[start + word.len()..]);
-        let head = brackets::prefix(result, |c| c != '=' && c != '.');
-        at < start + word.len() + result.len()
-            && (result.starts_with("function") || result[head.len()..].starts_with("=>"))
+        at < start + word.len() + result.len() && is_function(result)
     });
     let is_whole = after.starts_with([',', ';', '}', ']', ')']);
     is_captured || (is_whole && (is_field || is_item || is_argument_of_new))

@@ -178,8 +178,18 @@ impl<'c> Flow<'c> {
                 .filter(|_| !is_head)
                 .map(Source::Value)
         });
+        // The index in `Array.from({ length }, (_, index) => …)` is less than that length.
+        let length = |(callee, list): (&'c str, &'c str)| {
+            let (_, length) = list.split_once("length:")?;
+            (index == 1 && callee.ends_with(".from"))
+                .then(|| Source::Value(first_expression(length)))
+        };
         calls
-            .chain(function.passed_to().and_then(visited))
+            .chain(
+                function
+                    .passed_to()
+                    .and_then(|call| visited(call).or(length(call))),
+            )
             .collect()
     }
 

@@ -339,7 +339,11 @@ fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a st
                 || SUBSCRIBING_METHODS.contains(&method)
                 || (method == "then" && !receiver.ends_with(')') && is_promise(receiver))
         })
-        .map(|call| outer_collection(call.0));
+        .map(|call| outer_collection(call.0.trim_end_matches('?')));
+    let by_merging = || {
+        let (table, entries) = code.split_once("Object.assign(")?.1.split_once(", {")?;
+        entries.trim_start().starts_with('[').then_some(table)
+    };
     let by_key = || {
         let ics = context.ics_in(site.function).iter();
         let mut stores =
@@ -370,6 +374,7 @@ fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a st
     };
     by_method
         .or_else(by_key)
+        .or_else(by_merging)
         .or_else(|| chains::lengthened(context, site, code))
         .or_else(by_appending)
         .or_else(by_timer)

@@ -180,6 +180,8 @@ impl<'f, 'a> Estimate<'f, 'a> {
         let (receiver, method) = callee.rsplit_once('.').unwrap_or(("", callee));
         match (receiver.trim(), method) {
             ("", "" | "Number") => self.expression(arguments, chain),
+            ("", "new Date") => UpTo(MILLISECONDS_SINCE_1970),
+            (value, "valueOf") => self.operand(value, chain),
             ("Date", "UTC" | "parse") => UpTo(MILLISECONDS_SINCE_1970),
             ("Math", "floor" | "round" | "ceil" | "trunc") => self.rounded(arguments, chain),
             ("Math", "abs" | "max") => self.largest(syntax::items(arguments), chain),
@@ -322,6 +324,16 @@ mod tests {
     }
 
     #[test]
+    fn an_index_is_as_large_as_its_array() {
+        let overflows = |length: u32| {
+            let script =
+                format!("const times = Array.from({{ length: {length} }}, (_, i) => i * 7001);");
+            dividend_overflows(&Flow::of_script(&script, "const"), "times[n]", "3600000")
+        };
+        assert!(overflows(400_000) && !overflows(1000));
+    }
+
+    #[test]
     fn a_counter_is_as_large_as_its_limit() {
         let overflows = |limit: u32| {
             let script = format!("for (let i = 1; i <= {limit}; i++) f = (f * i) % 65537;");
@@ -344,6 +356,8 @@ mod tests {
             ("slot(a)", false),
             ("event.at", true),
             ("event.size", false),
+            ("new Date(text).valueOf()", true),
+            ("new Date(text).getDay()", false),
             ("times[i]", true),
             ("sizes[i]", false),
         ] {

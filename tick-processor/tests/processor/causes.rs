@@ -73,6 +73,9 @@ fn a_leak_has_many_kinds_of_holder() {
         "groups.get(id).push({ id });",
         "(groups[id] ??= []).push({ id });",
         "groups[id].push({ id });",
+        "tracer?.spans?.push({ id });",
+        "Object.assign(results, { [id]: {} });",
+        "state = {\n    id,\n    previous: state,\n  };",
     ] {
         assert_eq!(growing([keep, "", "done;"]), ["leak main.js:2 0"], "{keep}");
     }
@@ -317,6 +320,19 @@ fn a_chain_may_be_linked_by_the_function_that_is_called() {
         assert_eq!(run(result), ["leak main.js:2 0"], "{result}");
     }
     assert!(run("return { count: id.count + 1 };").is_empty());
+}
+
+#[test]
+fn a_closure_may_hold_the_one_that_it_replaces() {
+    let run = |value| {
+        growing([
+            &format!("hooks.end = {value};\n  inner = hooks.end;"),
+            "",
+            "done;",
+        ])
+    };
+    assert_eq!(run("() => inner(id)"), ["leak main.js:2 0"]);
+    assert!(run("() => print(id)").is_empty());
 }
 
 #[test]
