@@ -17,6 +17,7 @@
 mod code;
 mod feedback;
 mod ids;
+mod lines;
 mod memory;
 mod sink;
 mod startup;
@@ -26,6 +27,7 @@ mod tick;
 pub use code::*;
 pub use feedback::*;
 pub use ids::*;
+pub use lines::*;
 pub use memory::*;
 pub use sink::*;
 pub use startup::*;

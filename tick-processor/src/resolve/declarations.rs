@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tickscope_events::{self as events, CodeKind, LineColumn, OffsetUnit};
+use tickscope_events::{self as events, CodeKind, LineColumn, LineIndex, OffsetUnit};
 
 use super::Resolver;
 use crate::profile::*;
-use crate::source::LineIndex;
 
 /// One thread's names for scripts and functions.
 #[derive(Default)]

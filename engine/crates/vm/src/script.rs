@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use tickscope_bytecode::{
     CompileError, CompiledScript, FunctionId, FunctionTemplate, Goal, SourceInput,
 };
-use tickscope_events::{LineColumn, VmState};
+use tickscope_events::{LineColumn, LineIndex, OffsetUnit, VmState};
 
 use crate::heap::External;
 use crate::{
@@ -22,8 +22,7 @@ pub struct ScriptData {
     pub source: SourceInput,
     pub compiled: Rc<dyn CompiledScript>,
     templates: Templates,
-    line_starts: OnceCell<Vec<u32>>,
-    units_before: OnceCell<Vec<u32>>,
+    lines: OnceCell<LineIndex>,
 }
 
 impl ScriptData {
@@ -33,8 +32,7 @@ impl ScriptData {
             source,
             compiled,
             templates: Templates::default(),
-            line_starts: OnceCell::new(),
-            units_before: OnceCell::new(),
+            lines: OnceCell::new(),
         }
     }
 
@@ -54,47 +52,10 @@ impl ScriptData {
 
     pub fn line_column(&self, position: u32) -> LineColumn {
         let text = &*self.source.text;
-        let starts = self.line_starts.get_or_init(|| {
-            // The bytes that line ends begin with.
-            let candidates = memchr::memchr3_iter(b'\n', b'\r', 0xe2, text.as_bytes());
-            let starts = candidates.filter_map(|at| match text.as_bytes()[at..] {
-                [b'\r', b'\n', ..] => None,
-                [b'\n' | b'\r', ..] => Some(at as u32 + 1),
-                [_, 0x80, 0xa8 | 0xa9, ..] => Some(at as u32 + 3),
-                _ => None,
-            });
-            std::iter::once(0).chain(starts).collect()
-        });
-        let line = starts.partition_point(|&start| start <= position);
-        LineColumn {
-            line: line as u32,
-            column: self.utf16_offset(position) - self.utf16_offset(starts[line - 1]) + 1,
-        }
-    }
-
-    /// A minified script is one long line, so columns cannot be counted afresh each time.
-    fn utf16_offset(&self, position: u32) -> u32 {
-        const STRIDE: usize = 1024;
-        let bytes = self.source.text.as_bytes();
-        let count = |bytes: &[u8]| {
-            bytes
-                .iter()
-                .map(|&byte| u32::from(byte & 0xc0 != 0x80) + u32::from(byte >= 0xf0))
-                .sum::<u32>()
-        };
-        let before = self.units_before.get_or_init(|| {
-            let totals = bytes.chunks_exact(STRIDE).scan(0, |total, chunk| {
-                *total += if chunk.is_ascii() {
-                    STRIDE as u32
-                } else {
-                    count(chunk)
-                };
-                Some(*total)
-            });
-            std::iter::once(0).chain(totals).collect()
-        });
-        let position = bytes.len().min(position as usize);
-        before[position / STRIDE] + count(&bytes[position / STRIDE * STRIDE..position])
+        let lines = self
+            .lines
+            .get_or_init(|| LineIndex::new(text, OffsetUnit::Utf8));
+        lines.position(position.min(text.len() as u32))
     }
 }
 
