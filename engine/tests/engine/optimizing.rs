@@ -159,3 +159,20 @@ fn a_callback_is_inlined_into_the_caller_of_its_array_method() {
     let mut direct = inlinings.filter(|inlining| inlining.parent.is_none());
     assert!(direct.any(|inlining| recorded.name_of(inlining.function.unwrap()) == "add"));
 }
+
+#[test]
+fn one_guess_that_fails_in_many_callers_counts_once() {
+    let source = "const add = (a, b) => a + b;
+        const callers = [0, 1, 2, 3].map((n) => eval(`(x) => add(x, ${n})`));
+        const warm = (x) => callers.forEach((call) => Array(20000).fill(x).forEach(call));
+        warm(1); warm(0.5);
+        Array(100).fill('now').forEach(callers[3])";
+    let patient = Options {
+        first_budget: 20_000,
+        ..eager()
+    };
+    let recorded = Recorded::of(patient, source);
+    // Had it stopped guessing, a string would have been no surprise.
+    let arrivals = events!(recorded, Deoptimized).filter_map(|event| event.arrived.as_deref());
+    assert_eq!(arrivals.last(), Some("a string"));
+}

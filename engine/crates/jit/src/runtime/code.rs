@@ -39,8 +39,6 @@ pub(crate) struct Code {
     /// Keeps the constants alive while the function does not: before and after the code's use.
     pub(super) root: RefCell<Option<Root<List>>>,
     pub(super) exits_taken: Cell<u32>,
-    /// The places of the exits that have been taken.
-    pub(super) failed: RefCell<Vec<(u32, u32)>>,
     /// How many of its calls are being finished by the interpreter, and will return through it.
     pub(super) deopts_running: Cell<u32>,
 }

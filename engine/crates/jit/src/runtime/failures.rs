@@ -8,8 +8,35 @@ use tickscope_vm::FunctionInfo;
 
 use crate::graph::Reason;
 
-/// By a function's serial and an offset. A function's failures follow it wherever it is inlined.
-pub(super) type FailedSites = Rc<RefCell<FxHashMap<(u32, u32), u32>>>;
+/// A function's serial, and an offset in it.
+type Place = (u32, u32);
+
+/// A function's failures follow it wherever it is inlined.
+#[derive(Clone, Default)]
+pub(super) struct FailedSites(Rc<RefCell<FxHashMap<Place, FailedSite>>>);
+
+#[derive(Default)]
+struct FailedSite {
+    guesses: u32,
+    /// The id of the newest code when the last guess failed.
+    newest_code: u32,
+}
+
+impl FailedSites {
+    /// Code from before a site's last failure holds the same guess, which counts only once.
+    pub(super) fn count(&self, place: Place, code: u32, newest_code: u32) {
+        let mut sites = self.0.borrow_mut();
+        let site = sites.entry(place).or_default();
+        if code > site.newest_code {
+            site.guesses += 1;
+            site.newest_code = newest_code;
+        }
+    }
+
+    fn at(&self, place: Place) -> u32 {
+        self.0.borrow().get(&place).map_or(0, |site| site.guesses)
+    }
+}
 
 /// The record of one function.
 #[derive(Clone)]
@@ -41,11 +68,7 @@ impl Failures {
     }
 
     pub(crate) fn at(&self, info: FunctionInfo, offset: u32) -> u32 {
-        self.sites
-            .borrow()
-            .get(&(info.serial(), offset))
-            .copied()
-            .unwrap_or(0)
+        self.sites.at((info.serial(), offset))
     }
 
     pub(super) fn count(&mut self, reason: Reason) {

@@ -210,7 +210,6 @@ impl Jit {
             installed: OnceCell::new(),
             root: RefCell::new(None),
             exits_taken: Cell::new(0),
-            failed: RefCell::default(),
             deopts_running: Cell::new(0),
         });
         let failures = self.with_record(vm, info, |record| record.failures.clone());
@@ -369,9 +368,8 @@ impl Jit {
         let position = code.description().in_source(exit.position);
         let place = (position.info.serial(), position.offset);
         let is_soft = exit.reason == Reason::NeverRan;
-        if !is_soft && !code.failed.borrow().contains(&place) {
-            code.failed.borrow_mut().push(place);
-            *self.failed_sites.borrow_mut().entry(place).or_default() += 1;
+        if !is_soft {
+            self.failed_sites.count(place, code.id, self.last_id.get());
         }
         code.exits_taken.set(code.exits_taken.get() + 1);
         let tolerance = self.with_record(vm, code.info, |record| record.failures.tolerance());
