@@ -47,10 +47,9 @@ pub(super) fn lines<'a>(context: &'a Context<'a>) -> Vec<AllocatingLine> {
         let copies = |spot: &Spot| match spot.doing {
             Doing::Library(callee) => {
                 let name = &context.profile.functions[callee].name;
-                creation::only_allocates(
-                    syntax::bare_name(name),
-                    is_flood && name.starts_with("Array."),
-                )
+                let method = syntax::bare_name(name);
+                creation::lists_object(name)
+                    || creation::only_allocates(method, is_flood && name.starts_with("Array."))
             }
             _ => false,
         };
@@ -93,7 +92,10 @@ pub(super) fn lines<'a>(context: &'a Context<'a>) -> Vec<AllocatingLine> {
         // An optimiser puts off making an object until it is stored.
         let stores_new = pushes_new
             || (target.is_some() && !matches!(what, Made::Results | Made::Strings | Made::Unseen));
-        let constructs = creation::constructs(&code, is_flood);
+        // `map` makes its result a second time if the callback gives another kind of value.
+        let converts = |spot: &Spot| spot.doing == Doing::Helper(Work::ElementsConversion);
+        let remakes = code.after().starts_with("map(") && spots.iter().any(converts);
+        let constructs = remakes || creation::constructs(&code, is_flood);
         let fills_copy = literal.is_some() && what == Made::Copies;
         // Each value from a generator comes in an object of its own, by way of a saved frame.
         let resumes_factory = !called.is_empty()
@@ -104,6 +106,7 @@ pub(super) fn lines<'a>(context: &'a Context<'a>) -> Vec<AllocatingLine> {
         let making = costs::weight(spots.iter().filter(|spot| match spot.doing {
             // A collection that grows is not garbage.
             Doing::Helper(Work::Allocation) => !grows,
+            Doing::Helper(Work::ElementsConversion) => remakes,
             Doing::Helper(Work::Other | Work::Unnamed | Work::Cache { .. }) => {
                 constructs || fills_copy || resumes_factory
             }

@@ -87,12 +87,9 @@ fn general_array(context: &Context, function: FunctionId, spots: &[Spot]) -> Opt
     });
     let (payer, _) = heaviest(stores.flat_map(|ic| at(spots, ic.site)))?;
     let cause = mixed_arrays::cause(context, payer);
-    let because = cause.map(|cause| {
-        format!(
-            ", because {} puts something else in it",
-            context.name_after(payer, cause)
-        )
-    });
+    let (deed, fix) = mixed_arrays::deed(context, cause.unwrap_or(payer));
+    let because =
+        cause.map(|cause| format!(", because {} {deed}", context.name_after(payer, cause)));
     let summary = format!(
         "{} stores numbers in an array that has changed to holding any values{}; each number is boxed and becomes garbage.",
         context.name(payer),
@@ -102,7 +99,7 @@ fn general_array(context: &Context, function: FunctionId, spots: &[Spot]) -> Opt
         FindingKind::ElementsTransition,
         cause.unwrap_or(payer),
         summary,
-        mixed_arrays::FIX,
+        fix,
     );
     draft.evidence.push(
         "The store's inline cache met an array of any values, not one of doubles.".to_owned(),

@@ -106,7 +106,17 @@ impl Costs {
             let leaf = &profile.functions[profile.leaf(sample.stack).function];
             in_program[sample.stack] && leaf.kind != FunctionKind::GarbageCollector
         });
-        costs.moments = working.map(|sample| sample.time).collect();
+        let mut working: Vec<_> = working.collect();
+        // Printing the result loads the runtime's streams, which can outlast a fifth of the work.
+        let is_runtimes = |sample: &&Sample| entry_to_runtime(profile, sample.stack).is_some();
+        let epilogue = working
+            .iter()
+            .rev()
+            .copied()
+            .take_while(is_runtimes)
+            .count();
+        working.truncate(working.len() - epilogue.min(working.len() / 4));
+        costs.moments = working.iter().map(|sample| sample.time).collect();
         for samples in threads.values() {
             costs.spread_collections(profile, samples);
         }

@@ -5,13 +5,11 @@ use crate::source::leading_identifier;
 use crate::syntax::{self, brackets};
 
 /// Methods that do nothing but make a new array or object.
-const COPYING_METHODS: [&str; 11] = [
+const COPYING_METHODS: [&str; 9] = [
     "slice",
     "concat",
     "flat",
     "entries",
-    "keys",
-    "values",
     "assign",
     "fromEntries",
     "toReversed",
@@ -85,7 +83,7 @@ pub(super) fn made_by(code: &str) -> Option<Made> {
             .any(|(at, _)| opens_literal(code, at))
     };
     let calls = |methods: &[&str]| syntax::calls(code).any(|call| methods.contains(&call.1));
-    if code.contains("...") || calls(&COPYING_METHODS) || clones(code) {
+    if code.contains("...") || calls(&COPYING_METHODS) || lists_object(code) || clones(code) {
         Some(Made::Copies)
     } else if calls(&["split"]) {
         Some(Made::Pieces)
@@ -142,6 +140,11 @@ fn has_function(code: &str) -> bool {
         || syntax::has_word(code, "bind")
 }
 
+/// A collection's methods of these names make only an iterator.
+pub(super) fn lists_object(code: &str) -> bool {
+    code.contains("Object.keys") || code.contains("Object.values")
+}
+
 fn clones(code: &str) -> bool {
     // A round trip through JSON is a way to copy only if the result is kept.
     let through_json = code.split_once("JSON.parse(JSON.stringify(");
@@ -170,6 +173,7 @@ pub(super) fn constructs(code: &Snippet, is_flood: bool) -> bool {
     let copies = match leading_identifier(after) {
         "parse" | "stringify" => clones(code.statement()),
         "from" => is_flood && before.ends_with("Array."),
+        "keys" | "values" => before.ends_with("Object."),
         name => only_allocates(name, is_flood),
     };
     let takes_rest =
@@ -274,6 +278,8 @@ mod tests {
         assert!(constructs(
             "const next = JSON.¦parse(JSON.stringify(state))"
         ));
+        assert!(constructs("for (const child of Object.¦values(children))"));
+        assert!(!constructs("for (const child of children.¦values())"));
         assert!(!constructs("JSON.¦parse(text)"));
         assert!(!constructs("const x = row¦[i];"));
     }

@@ -78,6 +78,14 @@ pub(super) fn built(context: &Context) -> Option<Draft> {
         .then_some(draft)
 }
 
+/// Whether a sample at a site fell in one of the engine's helpers for strings.
+fn handles_strings(context: &Context, site: Site) -> bool {
+    let profile = context.profile;
+    let here = profile.frames.values().filter(|frame| frame.site() == site);
+    here.filter_map(|frame| frame.helper)
+        .any(|helper| profile.functions[helper].name.contains("String"))
+}
+
 /// A `Map` or `Set` hashes a small integer in line, but calls the runtime for any other number.
 pub(super) fn boxed(context: &Context, spots: &[Spot]) -> Option<Draft> {
     let sites = spots.chunk_by(|a, b| a.site == b.site);
@@ -93,7 +101,8 @@ pub(super) fn boxed(context: &Context, spots: &[Spot]) -> Option<Draft> {
         // The same function hashes a new string, and any key of a table that is copied.
         let is_proven = context.is_at_least(part(Work::NumberKey), LEAST_SHARE)
             && !context.code(site).after().starts_with("new ")
-            && !is_built(context, site);
+            && !is_built(context, site)
+            && !handles_strings(context, site);
         // Without the runtime's symbols, it takes the source to say why a lookup went there.
         let is_suspect = context
             .is_at_least(part(Work::Unnamed) + part(Work::NumberKey), LEAST_SHARE)

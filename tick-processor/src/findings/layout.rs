@@ -66,12 +66,20 @@ fn diagnose(context: &Context, access: &SlowAccess) -> Draft {
     {
         layouts = copies;
     }
-    let at_least = if shapes.len() >= IcSite::MOST_SHAPES {
+    // V8 makes a shape anew if a collection found no object with it.
+    let distinct: BTreeSet<(_, Vec<_>)> = layouts
+        .iter()
+        .map(|layout| (layout.root, layout.names().collect()))
+        .collect();
+    let number = match distinct.len() {
+        ..=MOST_CACHED_SHAPES => shapes.len().max(MOST_CACHED_SHAPES + 1),
+        enough => enough,
+    };
+    let at_least = if number >= IcSite::MOST_SHAPES {
         "at least "
     } else {
         ""
     };
-    let number = shapes.len().max(MOST_CACHED_SHAPES + 1);
     let opening = format!(
         "{} {} on objects of {at_least}{number} shapes",
         context.name(access.ic.site),

@@ -10,6 +10,8 @@ use crate::syntax;
 
 /// Less than this fits any array of names or flags.
 const FEWEST_CLUES: u32 = 2;
+/// More clues than any guess can have.
+const CERTAIN: u32 = 8;
 /// Without garbage to show for it, one store must stand out.
 const LEAST_STORE_SHARE: f64 = 0.35;
 
@@ -89,7 +91,9 @@ pub(super) fn cause(context: &Context, payer: Site) -> Option<Site> {
                 .iter()
                 .find(|result| syntax::has_word(value, result.0));
             let (site, value) = result.map_or((*site, value), |result| (result.1, result.2));
-            let clues = clues(context, site, array, value)?;
+            // That a function returns text says nothing of an array of numbers.
+            let clues = clues(context, site, array, value)
+                .filter(|&clues| result.is_none() || clues >= FEWEST_CLUES)?;
             let name = syntax::bare_name(array);
             Some((clues + u32::from(syntax::has_word(payer_code, name)), site))
         })
@@ -105,6 +109,31 @@ pub(super) fn cause(context: &Context, payer: Site) -> Option<Site> {
             Some(site)
         }
         _ => None,
+    }
+}
+
+/// Whether a value is an element of the array itself, turned from text into a number.
+fn converts_in_place(array: &str, value: &str) -> bool {
+    let conversions = ["parseFloat(", "Number.parseFloat(", "Number(", "+"];
+    let mut operands = conversions
+        .iter()
+        .filter_map(|start| value.trim_start().strip_prefix(start));
+    operands.any(|operand| {
+        operand
+            .strip_prefix(array)
+            .is_some_and(|rest| rest.starts_with('['))
+    })
+}
+
+/// What the line that [`cause`] found does to the array, and what to do about it.
+pub(super) fn deed(context: &Context, cause: Site) -> (&'static str, &'static str) {
+    match stores(context.text_of_line(cause)).any(|(array, value)| converts_in_place(array, value))
+    {
+        true => (
+            "turns its strings into numbers in place",
+            "Put the numbers in a new array, or a `Float64Array`. An array that has held strings never changes back.",
+        ),
+        false => ("puts something else in it", FIX),
     }
 }
 
@@ -126,6 +155,17 @@ fn clues(context: &Context, site: Site, array: &str, value: &str) -> Option<u32>
             stores(code).any(|(other, value)| other == array && syntax::calculates(value))
         })
     };
+    if converts_in_place(array, value) {
+        return Some(CERTAIN);
+    }
+    // An array that is joined is there for its text.
+    if context
+        .code_of(site.function)
+        .contains(&format!("{array}.join("))
+        && !met_doubles
+    {
+        return None;
+    }
     if !syntax::has_non_number(value) {
         let is_plain = syntax::calculates(value) || syntax::number(value.trim()).is_some();
         return (!is_plain && (met_doubles || also_gets_numbers())).then_some(1);
@@ -169,4 +209,17 @@ fn stores(code: &str) -> impl Iterator<Item = (&str, &str)> {
         .chain(by_default.map(|(array, _)| (syntax::last_path(array), "undefined")))
         .chain(by_operator)
         .filter(|store| !store.1.trim().is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_conversion_of_the_arrays_own_element_is_in_place() {
+        let is_in_place =
+            |code| super::stores(code).any(|(array, value)| super::converts_in_place(array, value));
+        assert!(is_in_place("cells[i] = parseFloat(cells[i]);"));
+        assert!(is_in_place("this.row[i] = +this.row[i];"));
+        assert!(!is_in_place("values[i] = Number(cells[i]);"));
+        assert!(!is_in_place("cells[i] = cells[i] + 1;"));
+    }
 }

@@ -289,3 +289,14 @@ function busy() {
         "a table that is built and then used"
     );
 }
+
+#[test]
+fn a_shape_that_was_made_again_counts_once() {
+    let mut story = story(SOURCE);
+    let layouts = ["a b", "a c", "a d", "a e", "a f", "a g"].repeat(2);
+    let shapes = shapes(&mut story, MAKE, EMPTY_SHAPE, &layouts);
+    story.megamorphic_load(TOTAL, "a", &shapes);
+    story.ticks(300, &[LOOKUP, TOTAL]);
+    let message = &story.end().findings.unwrap()[0].message;
+    assert!(message.contains("on objects of 6 shapes"), "{message}");
+}

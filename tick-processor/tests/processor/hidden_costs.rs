@@ -380,3 +380,39 @@ fn a_quotient_is_no_index() {
     assert!(message("return row[at / 2];").contains("not whole numbers"));
     assert!(message("return row[at / 2 | 0];").contains("at holes"));
 }
+
+#[test]
+fn a_key_that_the_runtime_hashes_is_a_number_unless_strings_show() {
+    let run = |other_helper| {
+        let mut story = hot("seen.has(row.key);", &["has("]);
+        story.builtin(HELPER - 1, "GetSimpleHash");
+        story.builtin(THIRD - 1, other_helper);
+        story.ticks(2, &[THIRD, FIRST]);
+        with_share(story, 30, &[HELPER, FIRST])
+    };
+    assert_eq!(
+        run("FindOrderedHashSetEntry"),
+        ["smi-overflow main.js:2 32"]
+    );
+    assert!(run("StringEqual").is_empty());
+}
+
+#[test]
+fn a_map_that_converts_its_result_is_churn() {
+    let run = |helper| {
+        let mut story = hot("return row.map(half);", &["map("]);
+        story.builtin(HELPER - 1, helper);
+        for _ in 0..50 {
+            story.ticks(2, &[HELPER, FIRST]);
+            story.ticks(4, &[FIRST]);
+            story.ticks(4, &[SECOND]);
+            collect(&mut story, CollectionKind::Minor, 7, 4);
+        }
+        found(&story.end())
+    };
+    assert_eq!(
+        run("CopyPackedSmiToDoubleElements"),
+        ["allocation-churn main.js:2 300"]
+    );
+    assert!(run("CallFunction").is_empty());
+}
