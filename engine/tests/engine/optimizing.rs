@@ -173,6 +173,6 @@ fn one_guess_that_fails_in_many_callers_counts_once() {
     };
     let recorded = Recorded::of(patient, source);
     // Had it stopped guessing, a string would have been no surprise.
-    let arrivals = events!(recorded, Deoptimized).filter_map(|event| event.arrived.as_deref());
-    assert_eq!(arrivals.last(), Some("a string"));
+    let mut arrivals = events!(recorded, Deoptimized).filter_map(|event| event.arrived.as_deref());
+    assert_eq!(arrivals.next_back(), Some("a string"));
 }
