@@ -9,6 +9,7 @@ use super::{Project, RECORDING};
 
 const TURNS: usize = 4_000_000;
 
+/// It runs on for long after the flood, whose backlog an unoptimised build is slow to read.
 const PROGRAM: &str = "
 function scrub(session) {
   delete session.token;
@@ -20,7 +21,7 @@ const weightOf = (item) => item.weight;
 let made = 0;
 const timer = setInterval(() => {
   for (let call = 0; call < 20; call++) weightOf({ ['key' + made]: 0, weight: 1 });
-  if (++made === 150) clearInterval(timer);
+  if (++made === 600) clearInterval(timer);
 }, 10);
 ";
 
@@ -37,7 +38,7 @@ fn a_flood_is_thinned_out_while_it_lasts(project: &Project) {
         if let Event::ShapeChanged(change) = record.event {
             changes += 1;
             let number = change.name.strip_prefix("key").map(str::parse);
-            late_keys += usize::from(matches!(number, Some(Ok(140_u32..))));
+            late_keys += usize::from(matches!(number, Some(Ok(590_u32..))));
         }
     })
     .unwrap();
