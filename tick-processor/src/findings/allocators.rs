@@ -1,5 +1,7 @@
 //! The places whose code allocates, and the time that they spend on it.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
@@ -29,10 +31,13 @@ pub(super) fn suspicion(spot: &Spot) -> Weight {
     spot.near_gc + spot.weight / 50.0
 }
 
-pub(super) fn lines<'a>(context: &'a Context<'a>) -> Vec<AllocatingLine> {
+pub(super) fn lines(context: &Context) -> Vec<AllocatingLine> {
     let sampled = sampled_allocators(context.profile);
     let is_flood = context.is_flooded();
-    let mut factories = Factories::new(context);
+    let mut factories = Factories {
+        context,
+        known: FxHashMap::default(),
+    };
     let mut lines = Vec::new();
     let is_worth_reading = |&(function, spots): &(FunctionId, &[Spot])| {
         let weight = spots.iter().map(|spot| spot.weight + spot.near_gc).sum();
@@ -135,33 +140,23 @@ pub(super) fn lines<'a>(context: &'a Context<'a>) -> Vec<AllocatingLine> {
 }
 
 /// The user's functions that return something new. Only those that are asked for are read.
-struct Factories<'a> {
-    context: &'a Context<'a>,
+struct Factories<'c, 'a> {
+    context: &'c Context<'a>,
     /// By the name that calls them.
-    unread: FxHashMap<&'a str, Vec<FunctionId>>,
-    known: FxHashMap<&'a str, FunctionId>,
+    known: FxHashMap<&'a str, Option<FunctionId>>,
 }
 
-impl<'a> Factories<'a> {
-    fn new(context: &'a Context<'a>) -> Self {
-        let mut unread: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for id in context.editable_functions() {
-            unread.entry(context.bare_name(id)).or_default().push(id);
-        }
-        Self {
-            context,
-            unread,
-            known: FxHashMap::default(),
-        }
-    }
-
+impl Factories<'_, '_> {
     fn named(&mut self, name: &str) -> Option<FunctionId> {
-        if let Some((name, functions)) = self.unread.remove_entry(name) {
-            let mut functions = functions.into_iter();
-            let factory = functions.rfind(|&id| self.is_factory(id));
-            self.known.extend(factory.map(|factory| (name, factory)));
+        let functions = self.context.functions_named(name);
+        let name = self.context.bare_name(*functions.first()?);
+        if let Entry::Vacant(entry) = self.known.entry(name) {
+            // A function that calls itself is no factory by that alone.
+            entry.insert(None);
+            let factory = functions.iter().copied().rfind(|&id| self.is_factory(id));
+            self.known.insert(name, factory);
         }
-        self.known.get(name).copied()
+        self.known[name]
     }
 
     /// Whether it returns something new, or what another factory gives it.

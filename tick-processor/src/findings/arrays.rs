@@ -15,10 +15,7 @@ use crate::syntax::{self, brackets};
 const LONGEST_DENSE_GAP: f64 = 1024.0;
 
 /// How the arrays that a site has met store their elements.
-pub(super) fn kinds<'a>(
-    context: &Context<'a>,
-    ic: &'a IcSite,
-) -> impl Iterator<Item = ElementsKind> + use<'a> {
+pub(super) fn kinds(context: &Context, ic: &IcSite) -> impl Iterator<Item = ElementsKind> {
     let shapes = &context.profile.shapes;
     ic.shapes.iter().filter_map(|&shape| shapes[shape].elements)
 }
@@ -157,7 +154,7 @@ pub(super) fn is_filled_on_demand(context: &Context, read: &IcSite) -> bool {
         return false;
     };
     let store = format!("{array}[{}] = ", syntax::first_expression(index));
-    let mut lines = context.body(read.site.function).into_iter();
+    let mut lines = context.body(read.site.function);
     lines.any(|(site, code)| site.line >= read.site.line && code.contains(&store))
 }
 
@@ -166,12 +163,12 @@ pub(super) fn calculation_with(context: &Context, read: Site) -> Weight {
     let code = context.code(read);
     let declaration = code.before().rsplit_once(" = ").map(|sides| sides.0);
     let variable = declaration.map(syntax::last_path).unwrap_or_default();
-    let lines = context.body(read.function).into_iter();
+    let lines = context.body(read.function);
     let using = lines.filter(|(site, code)| {
         site.line == read.line || (site.line > read.line && syntax::has_word(code, variable))
     });
     let using: Vec<_> = using.collect();
-    match using.iter().any(|line| syntax::calculates(&line.1)) {
+    match using.iter().any(|line| syntax::calculates(line.1)) {
         true => {
             let spots = context.costs.of(read.function).iter();
             costs::weight(spots.filter(|spot| {

@@ -50,6 +50,7 @@ fn large_integers(context: &Context, function: FunctionId, spots: &[Spot]) -> Op
         }
         None => {
             let least = costs::weight(spots) / 20.0;
+            let flow = Flow::new(context, hottest(spots.iter())?);
             let large = spots.iter().filter(|spot| {
                 let code = context.code(spot.site);
                 let value = code
@@ -57,8 +58,7 @@ fn large_integers(context: &Context, function: FunctionId, spots: &[Spot]) -> Op
                     .rsplit_once('=')
                     .map_or(code.statement(), |sides| sides.1);
                 let value = value.trim_start().trim_start_matches("return ");
-                spot.weight >= least
-                    && magnitude::of(&Flow::new(context, spot.site), value).exceeds_small_range()
+                spot.weight >= least && magnitude::of(&flow, value).exceeds_small_range()
             });
             (
                 hottest(large)?,

@@ -2,7 +2,6 @@
 
 use super::context::Context;
 use super::creation;
-use super::own_code::Line;
 use crate::profile::*;
 use crate::source::leading_identifier;
 use crate::syntax::{self, brackets};
@@ -11,7 +10,9 @@ use crate::syntax::{self, brackets};
 pub(super) fn lengthened<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a str> {
     let (target, value) = code.split_once(" = ")?;
     let name = syntax::last_path(target);
-    let whole = assigned_in_full(context, site, target).unwrap_or(value);
+    let is_complete = value.trim_end().ends_with(';') && !is_function(value);
+    let whole = (!is_complete).then(|| assigned_in_full(context, site, target));
+    let whole = whole.flatten().unwrap_or(value);
     let is_link = wraps(whole, name)
         || holds_alias(context, site, name, whole)
         || was_linked(context, site, name, value.trim().trim_end_matches(';'))
@@ -68,7 +69,7 @@ pub(super) fn walks(code: &str) -> bool {
 
 /// The new value may be linked to the old one, either way, before it takes its place.
 fn was_linked(context: &Context, site: Site, old: &str, new: &str) -> bool {
-    let links = |(_, code): &Line| {
+    let links = |(_, code): (Site, &str)| {
         let (holder, value) = code.split_once(" = ").unwrap_or_default();
         let holder = syntax::last_path(holder);
         let is_field_of = |owner| {
@@ -82,10 +83,10 @@ fn was_linked(context: &Context, site: Site, old: &str, new: &str) -> bool {
             || (is_field_of(old) && stored == new)
     };
     let mut earlier = context
-        .own_lines()
-        .iter()
-        .filter(|(line, _)| line.function == site.function && line.line < site.line);
-    leading_identifier(new) == new && earlier.any(links)
+        .body(site.function)
+        .take_while(|(line, _)| line.line < site.line)
+        .filter(|(_, code)| code.contains(new));
+    leading_identifier(new) == new && !new.is_empty() && earlier.any(links)
 }
 
 /// For `last = next(last)`: the line at which the function that is called keeps the old value.
@@ -93,18 +94,17 @@ pub(super) fn linker(context: &Context, code: &str) -> Option<Site> {
     let (target, value) = code.split_once(" = ")?;
     let (callee, arguments) = syntax::as_call(syntax::first_expression(value).trim())?;
     let variable = syntax::last_path(target);
-    let mut functions = context.editable_functions();
     let index = syntax::items(arguments).position(|item| item == variable);
     if index.is_none() && callee.rsplit_once('.')?.0 != variable {
         return None;
     }
-    let function = functions.find(|&id| context.bare_name(id) == syntax::bare_name(callee))?;
+    let function = *context.functions_named(syntax::bare_name(callee)).first()?;
     let (_, list) = context.text_from(function)?.split_once('(')?;
     let mut names = syntax::items(brackets::prefix(list, |c| c != ')')).map(leading_identifier);
     let parameter = index.map_or(Some("this"), |index| names.nth(index))?;
     let body = context.code_of(function);
     let at = syntax::occurrences(body, parameter).find(|&at| keeps(body, at, parameter))?;
-    let mut lines = context.body(function).into_iter();
+    let mut lines = context.body(function);
     Some(lines.nth(body[..at].matches('\n').count())?.0)
 }
 

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::FEWEST_SAMPLES;
 use super::costs::Costs;
 use super::creation::{self, Made};
-use super::own_code::Line;
+use super::outline::Outline;
+use super::own_code::OwnCode;
 use super::snippet::Snippet;
 use super::turnover::Turnover;
 use crate::profile::*;
@@ -25,9 +26,9 @@ pub(super) struct Context<'a> {
     pub(super) profile: &'a Profile,
     pub(super) costs: Costs,
     sources: Sources<'a>,
-    blanked: Table<ScriptId, OnceCell<String>>,
-    bodies: Table<FunctionId, OnceCell<String>>,
-    pub(super) own_lines: OnceCell<Vec<Line>>,
+    outlines: Table<ScriptId, OnceCell<Outline>>,
+    bodies: Table<FunctionId, OnceCell<Box<Outline>>>,
+    pub(super) own_code: OwnCode<'a>,
     ics: FxHashMap<FunctionId, Vec<&'a IcSite>>,
     deopts: FxHashMap<FunctionId, Vec<&'a Deopt>>,
 }
@@ -38,9 +39,9 @@ impl<'a> Context<'a> {
             profile,
             costs: Costs::new(profile),
             sources: Sources::new(profile),
-            blanked: profile.scripts.ids().map(|_| OnceCell::new()).collect(),
+            outlines: profile.scripts.ids().map(|_| OnceCell::new()).collect(),
             bodies: profile.functions.ids().map(|_| OnceCell::new()).collect(),
-            own_lines: OnceCell::new(),
+            own_code: OwnCode::new(profile),
             ics: FxHashMap::default(),
             deopts: FxHashMap::default(),
         };
@@ -95,28 +96,29 @@ impl<'a> Context<'a> {
     }
 
     /// A script without the contents of its strings and comments, unless it is a bundle.
-    pub(super) fn code_of_script(&self, script: ScriptId) -> Option<&str> {
+    pub(super) fn outline(&self, script: ScriptId) -> Option<&Outline> {
         let text = self.profile.scripts[script].source.as_deref()?;
         (text.len() <= LARGEST_SCRIPT)
-            .then(|| &**self.blanked[script].get_or_init(|| syntax::blank(text)))
+            .then(|| self.outlines[script].get_or_init(|| Outline::new(syntax::blank(text))))
     }
 
     /// The code in which to trace the names at a site, and the site's offset in it. In a bundle,
     /// that is only its function.
-    pub(super) fn surroundings(&self, site: Site) -> (&str, usize) {
+    pub(super) fn surroundings(&self, site: Site) -> (&Outline, usize) {
         self.in_script(site).unwrap_or_else(|| {
-            let body = self.code_of(site.function);
-            (body, body.len().saturating_sub(1))
+            let body = self.outline_of(site.function);
+            (body, body.code.len().saturating_sub(1))
         })
     }
 
     /// The code of a site's script, and the site's offset in it.
-    fn in_script(&self, site: Site) -> Option<(&str, usize)> {
-        let code = self.code_of_script(self.profile.functions[site.function].script?)?;
+    fn in_script(&self, site: Site) -> Option<(&Outline, usize)> {
+        let script = self.outline(self.profile.functions[site.function].script?)?;
+        let code = &script.code;
         let at = code
             .len()
             .checked_sub(self.sources.onward(self.placed(site))?.len())?;
-        Some((code, code.floor_char_boundary(at)))
+        Some((script, code.floor_char_boundary(at)))
     }
 
     /// The same place in the nearest function around it that has a name, if any has. People know a
@@ -158,7 +160,7 @@ impl<'a> Context<'a> {
 
     /// The literal that a site is part of: its first line, and what it makes.
     pub(super) fn literal_around(&self, site: Site) -> Option<(Site, Made)> {
-        let (code, at) = site.line.and(self.in_script(site))?;
+        let (Outline { code, .. }, at) = site.line.and(self.in_script(site))?;
         let (start, made) = creation::literal_around(code, at)?;
         let first = match code.get(start..at)?.matches('\n').count() as u32 {
             0 => site,
@@ -184,7 +186,11 @@ impl<'a> Context<'a> {
 
     /// A function's body, without the contents of its strings and comments.
     pub(super) fn code_of(&self, function: FunctionId) -> &str {
-        self.bodies[function].get_or_init(|| self.read(function))
+        &self.outline_of(function).code
+    }
+
+    fn outline_of(&self, function: FunctionId) -> &Outline {
+        self.bodies[function].get_or_init(|| Box::new(Outline::new(self.read(function))))
     }
 
     /// The text of a function's script from the function's start on.
@@ -201,24 +207,19 @@ impl<'a> Context<'a> {
     }
 
     /// Each line of a function, with its code.
-    pub(super) fn body(&self, function: FunctionId) -> Vec<Line> {
+    pub(super) fn body(&self, function: FunctionId) -> impl Iterator<Item = (Site, &str)> {
         let start = self.profile.site_of(function);
-        let lines = self
-            .code_of(function)
-            .lines()
+        let lines = self.code_of(function).lines();
+        lines
             .zip(start.line.unwrap_or(1)..)
-            .map(|(code, line)| {
-                let column = start.column.filter(|_| Some(line) == start.line);
-                (
-                    Site {
-                        function,
-                        line: Some(line),
-                        column,
-                    },
-                    code.to_owned(),
-                )
-            });
-        lines.collect()
+            .map(move |(code, line)| {
+                let site = Site {
+                    function,
+                    line: Some(line),
+                    column: start.column.filter(|_| Some(line) == start.line),
+                };
+                (site, code)
+            })
     }
 
     /// The site, or where its line is unknown, the first line of its function that `fits`.
@@ -226,10 +227,7 @@ impl<'a> Context<'a> {
         if site.line.is_some() {
             return site;
         }
-        let line = self
-            .body(site.function)
-            .into_iter()
-            .find(|line| fits(&line.1));
+        let line = self.body(site.function).find(|line| fits(line.1));
         line.map_or(self.placed(site), |line| line.0)
     }
 

@@ -89,11 +89,11 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
             loops.entry(deopt.site.function).or_default().push(deopt);
         }
     }
-    // Each thread warms up by itself, so their deopts do not add up to a loop.
     // The top level warms up one loop after another.
     loops.retain(|&function, deopts| {
         let warm_ups = if context.is_top_level(function) { 2 } else { 1 };
-        most_in_one_thread(deopts) >= warm_ups * FEWEST_DEOPTS
+        // Reaching new code is how most functions warm up, so it takes more of that to be a loop.
+        most_in_one_thread(deopts, 0.5) >= warm_ups * FEWEST_DEOPTS
     });
     let mut payers = slow_samples(context, &loops);
     for (function, deopts) in &loops {
@@ -113,17 +113,19 @@ fn is_new_code(deopt: &Deopt) -> bool {
 }
 
 fn is_endless(deopts: &[&Deopt]) -> bool {
-    let threads = deopts.iter().map(|deopt| (deopt.thread, 1.0));
-    heaviest(threads).is_some_and(|(_, times)| times as usize >= ENDLESS_DEOPTS)
+    most_in_one_thread(deopts, 1.0) >= ENDLESS_DEOPTS
 }
 
 fn is_change_of_type(deopt: &Deopt) -> bool {
     MEANINGS[0].0.iter().any(|word| deopt.reason.contains(word))
 }
 
-fn most_in_one_thread(deopts: &[&Deopt]) -> usize {
-    // Reaching new code is how most functions warm up, so it takes more of that to be a loop.
-    let weight = |deopt| if is_new_code(deopt) { 0.5 } else { 1.0 };
+/// Each thread warms up by itself, so their deopts do not add up to a loop.
+fn most_in_one_thread(deopts: &[&Deopt], weight_of_new_code: f64) -> usize {
+    let weight = |deopt| match is_new_code(deopt) {
+        true => weight_of_new_code,
+        false => 1.0,
+    };
     heaviest(deopts.iter().map(|deopt| (deopt.thread, weight(deopt))))
         .map_or(0, |(_, count)| count as usize)
 }
@@ -329,13 +331,7 @@ fn mixed_operands(context: &Context, spots: &[costs::Spot]) -> Option<Draft> {
         return None;
     }
     // Big integers may have no other operator.
-    let script = context.profile.functions[site.function].script?;
-    let body = context.body(site.function);
-    let mut texts = body
-        .iter()
-        .map(|line| &*line.1)
-        .chain(context.code_of_script(script));
-    if texts.any(syntax::has_bigint) {
+    if syntax::has_bigint(&context.surroundings(site).0.code) {
         return None;
     }
     let summary = format!(

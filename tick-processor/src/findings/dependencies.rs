@@ -1,6 +1,8 @@
 //! Changes to what optimised code takes for granted: prototypes and global properties. They make no
 //! new shape, so no event names their line.
 
+use rustc_hash::FxHashSet;
+
 use super::context::{Context, quoted};
 use super::{Draft, costs};
 use crate::profile::*;
@@ -47,8 +49,13 @@ pub(super) fn unsettled_global(context: &Context) -> Option<Draft> {
     let deopts = context.profile.deopts.iter().flatten();
     let deopts =
         deopts.filter(|deopt| is_cause_of(deopt) && context.profile.is_own(deopt.site.function));
-    let times = deopts.count();
+    let times = deopts.clone().count();
     if times < FEWEST_DEOPTS {
+        return None;
+    }
+    let victims: FxHashSet<_> = deopts.map(|deopt| deopt.site.function).collect();
+    let theirs = victims.iter().flat_map(|&id| context.costs.of(id));
+    if !context.is_at_least(costs::weight(theirs), LEAST_SHARE) {
         return None;
     }
     let deleting = context.lines_near(&GLOBAL_DELETES);
@@ -56,13 +63,9 @@ pub(super) fn unsettled_global(context: &Context) -> Option<Draft> {
         .iter()
         .find_map(|(site, code)| Some((*site, unsettled(code)?)))?;
     let lines = context.lines_near(&[name]);
-    let readers = lines.iter().filter(|(site, code)| {
-        syntax::has_word(code, name)
-            && context
-                .deopts_in(site.function)
-                .iter()
-                .any(|deopt| is_cause_of(deopt))
-    });
+    let readers = lines
+        .iter()
+        .filter(|(site, code)| syntax::has_word(code, name) && victims.contains(&site.function));
     let spots = readers.flat_map(|(site, _)| {
         let spots = context.costs.of(site.function).iter();
         spots.filter(|spot| spot.site.line == site.line && spot.is_optimized())

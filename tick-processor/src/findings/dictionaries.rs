@@ -78,8 +78,8 @@ fn deleting_line(context: &Context, access: &SlowAccess, stated: Option<Site>) -
                 deletes(code) && callees().any(|callee| callee == name)
             });
             // Optimised code may give the first line of the loop.
-            let mut body = context.body(site.function).into_iter();
-            let nearby = || body.find(|line| deletes(&line.1)).map(|line| line.0);
+            let mut body = context.body(site.function);
+            let nearby = || body.find(|line| deletes(line.1)).map(|line| line.0);
             in_callee.map(|line| line.0).or_else(nearby).or(stated)
         }
         None => context.hottest_line(&["delete"], |_, code| deletes(code)),

@@ -3,6 +3,10 @@
 //! A variable is looked for in its scope. Properties, functions and imports are matched by spelling
 //! throughout the user's scripts. Every expression is a slice of its script, so it tells its place.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
 use super::context::Context;
 use super::creation;
 use super::outline::{Definition, Outline};
@@ -45,47 +49,57 @@ pub(super) enum Source<'a> {
 
 pub(super) struct Flow<'c> {
     /// The first is the script of the site.
-    scripts: Vec<Outline<'c>>,
+    scripts: Vec<&'c Outline>,
     /// Where code that is a copy, and so does not tell its place, is taken to be.
     home: usize,
+    traced: RefCell<FxHashMap<Name, Vec<Source<'c>>>>,
+}
+
+/// What a path stands for, wherever it is written.
+#[derive(PartialEq, Eq, Hash)]
+enum Name {
+    Property(String),
+    /// With the address of the body that declares it.
+    Variable(String, Option<*const u8>),
 }
 
 impl<'c> Flow<'c> {
     /// For the names that are used at a site.
     pub(super) fn new(context: &'c Context, site: Site) -> Self {
         let profile = context.profile;
-        let (code, home) = context.surroundings(site);
+        let (script, home) = context.surroundings(site);
         let others = profile.scripts.iter().filter(|&(id, script)| {
             Some(id) != profile.functions[site.function].script && script.origin == Origin::Own
         });
-        let others = others.filter_map(|(id, _)| context.code_of_script(id));
+        let others = others.filter_map(|(id, _)| context.outline(id));
         let mut bytes = 0;
-        let scripts = [code].into_iter().chain(others.take_while(|code| {
-            bytes += code.len();
+        let scripts = [script].into_iter().chain(others.take_while(|other| {
+            bytes += other.code.len();
             bytes <= MOST_BYTES
         }));
         Self {
-            scripts: scripts.map(Outline::new).collect(),
+            scripts: scripts.collect(),
             home,
+            traced: RefCell::default(),
         }
     }
 
-    fn place(&self, text: &str) -> (&Outline<'c>, usize) {
+    fn place(&self, text: &str) -> (&'c Outline, usize) {
         let mut scripts = self.scripts.iter();
-        let found = scripts.find_map(|script| Some((script, script.offset(text)?)));
-        found.unwrap_or((&self.scripts[0], self.home))
+        let found = scripts.find_map(|&script| Some((script, script.offset(text)?)));
+        found.unwrap_or((self.scripts[0], self.home))
     }
 
     /// The function that declares the variable at the start of a path.
-    pub(super) fn owner(&self, path: &str) -> Option<&Definition<'c>> {
+    pub(super) fn owner(&self, path: &str) -> Option<Definition<'c>> {
         let (script, at) = self.place(path);
         script.owner(leading_identifier(path), at)
     }
 
     /// The text before and after each use of a name, anywhere.
     fn uses<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'c str, &'c str)> + 'a {
-        self.scripts.iter().flat_map(move |script| {
-            let code = script.code;
+        self.scripts.iter().flat_map(move |&script| {
+            let code = &*script.code;
             syntax::occurrences(code, name).map(move |at| (&code[..at], &code[at + name.len()..]))
         })
     }
@@ -98,16 +112,33 @@ impl<'c> Flow<'c> {
         }
         let is_variable = name.len() == path.len();
         let owner = self.owner(name).filter(|_| is_variable);
+        let key = match is_variable {
+            true => Name::Variable(name.to_owned(), owner.map(|owner| owner.body.as_ptr())),
+            false => Name::Property(name.to_owned()),
+        };
+        let mut traced = self.traced.borrow_mut();
+        let sources = traced
+            .entry(key)
+            .or_insert_with(|| self.trace(name, is_variable, owner));
+        sources.clone()
+    }
+
+    fn trace(
+        &self,
+        name: &str,
+        is_variable: bool,
+        owner: Option<Definition<'c>>,
+    ) -> Vec<Source<'c>> {
         let parameter = owner.and_then(|owner| Some((owner, owner.parameter(name)?)));
         let mut is_property = !is_variable;
         let mut sources = Vec::new();
         if let Some((owner, (index, text))) = parameter {
             is_property = text.starts_with('{');
             if !is_property {
-                sources = self.arguments(owner, index);
+                sources = self.arguments(&owner, index);
             }
         }
-        let start = |owner: Option<&Definition>| owner.map(|owner| owner.body.as_ptr());
+        let start = |owner: Option<Definition>| owner.map(|owner| owner.body.as_ptr());
         let is_in_reach = |after: &str| {
             owner.is_none_or(|owner| {
                 (owner.parameters.as_ptr()..=owner.body.as_bytes().as_ptr_range().end)
@@ -119,14 +150,19 @@ impl<'c> Flow<'c> {
                 && is_in_reach(after)
                 && start(self.owner_at(name, after)) == start(owner)
         };
-        let mut uses = self.uses(name);
-        is_property |=
-            uses.any(|(before, after)| unpacks(before, after) && is_same_variable(before, after));
-        for (before, after) in self.uses(name) {
+        let uses: Vec<_> = self.uses(name).collect();
+        is_property = is_property
+            || uses
+                .iter()
+                .any(|&(before, after)| unpacks(before, after) && is_same_variable(before, after));
+        for (before, after) in uses {
+            if sources.len() > MOST_SOURCES {
+                break;
+            }
             let is_key = before.trim_end().ends_with(['{', ',']) && after.starts_with(':');
             let is_field = || self.owner_at(name, after).is_none();
             if is_property && is_shorthand(before, after) {
-                let code = self.place(after).0.code;
+                let code = &self.place(after).0.code;
                 sources.push(Source::Value(
                     &code[before.len()..before.len() + name.len()],
                 ));
@@ -145,7 +181,7 @@ impl<'c> Flow<'c> {
         }
     }
 
-    fn owner_at(&self, name: &str, place: &str) -> Option<&Definition<'c>> {
+    fn owner_at(&self, name: &str, place: &str) -> Option<Definition<'c>> {
         let (script, at) = self.place(place);
         script.owner(name, at.saturating_sub(1))
     }
@@ -202,16 +238,18 @@ impl<'c> Flow<'c> {
                 .scripts
                 .iter()
                 .filter(|script| script.code.contains(name))
-                .flat_map(Outline::definitions);
+                .flat_map(|script| script.definitions());
             let named = all.filter(|definition| definition.name == name);
             return named
                 .take(MOST_SOURCES)
-                .flat_map(Definition::results)
+                .flat_map(|definition| definition.results())
                 .collect();
         }
         let (script, at) = self.place(function);
         let written = script.around(at).next();
-        written.map(Definition::results).unwrap_or_default()
+        written
+            .map(|definition| definition.results())
+            .unwrap_or_default()
     }
 
     /// Whether a value is worked out, here or where its variable is set.
@@ -336,12 +374,13 @@ fn source_at<'a>(before: &'a str, after: &'a str) -> Option<Source<'a>> {
 }
 
 #[cfg(test)]
-impl<'c> Flow<'c> {
+impl Flow<'static> {
     /// For code at the first `place` in a script.
-    pub(super) fn of_script(script: &'c str, place: &str) -> Self {
+    pub(super) fn of_script(script: &str, place: &str) -> Self {
         Self {
-            scripts: vec![Outline::new(script)],
+            scripts: vec![Box::leak(Box::new(Outline::new(script.to_owned())))],
             home: script.find(place).unwrap(),
+            traced: RefCell::default(),
         }
     }
 }
@@ -365,7 +404,7 @@ mod tests {
         ) {
             let script = tokens.concat();
             let flow = Flow::of_script(&script, "");
-            for word in syntax::words(&script) {
+            for word in syntax::words(&flow.scripts[0].code) {
                 magnitude::of(&flow, word);
                 for value in flow.values(word).chain(flow.results(word)) {
                     prop_assert!(value.is_empty() || flow.scripts[0].offset(value).is_some());

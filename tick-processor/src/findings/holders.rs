@@ -1,15 +1,21 @@
 //! Which collection keeps what a function allocates, read from the source of the code that ran.
 
+use std::cmp::Reverse;
+
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
-use super::{chains, creation};
+use super::own_code::{Line, MOST_FUNCTIONS};
+use super::{chains, costs, creation};
 use crate::profile::*;
 use crate::source::leading_identifier;
 use crate::syntax::{self, brackets};
 
-const MOST_HOLDERS: usize = 200;
+/// For how many collections the code is searched for what takes entries out.
+const MOST_WEIGHED: usize = 6;
+/// How much of a large program is searched for holders.
+const MOST_BYTES: usize = 16_000;
 /// How many calls away from an allocating function a holder may be close to it.
 const CALLS_FOLLOWED: usize = 2;
 /// How many lines above its use a function's variable is looked for.
@@ -68,63 +74,102 @@ const SCANS: [&str; 9] = [
     "forEach", "map", "filter", "reduce", "sort", "join", "keys", "values", "entries",
 ];
 
-/// The likeliest holder of what these functions make.
-pub(super) fn find(context: &Context, allocators: &[FunctionId]) -> Option<Holder> {
+/// The likeliest holder of what these functions make. There is no search where it is plain that
+/// the holder would have `too_many` rivals.
+pub(super) fn find(
+    context: &Context,
+    allocators: &[FunctionId],
+    too_many: usize,
+) -> Option<Holder> {
     let closeness = closeness(context, allocators);
-    let mut lines = context.own_lines().to_vec();
+    let closeness = |function| closeness.get(&function).copied().unwrap_or(0);
+    let in_play = functions_in_play(context, closeness);
+    if in_play.len().saturating_sub(MOST_FUNCTIONS) >= too_many {
+        return None;
+    }
+    let mut bytes = 0;
+    let affordable = in_play.iter().take(MOST_FUNCTIONS).take_while(|&&id| {
+        let fits = bytes < MOST_BYTES || context.own_lines().is_some();
+        bytes += context.code_of(id).len();
+        fits
+    });
+    let (read, unread) = in_play.split_at(affordable.count());
+    let mut lines = context
+        .own_lines()
+        .map_or_else(|| context.read_lines(read), <[Line]>::to_vec);
     let foreign = allocators.iter().filter(|&&id| !context.profile.is_own(id));
-    lines.extend(foreign.flat_map(|&id| context.body(id)));
+    let foreign = foreign.flat_map(|&id| context.body(id));
+    lines.extend(foreign.map(|(site, code)| (site, code.to_owned())));
+    let candidates = lines.iter().filter_map(|(site, code)| {
+        let closeness = closeness(site.function);
+        // A collection that grows takes time to move.
+        let samples = context.costs.on_line(*site);
+        let is_top_level = context.is_top_level(site.function);
+        let is_in_play = match is_top_level {
+            true => samples > 0.0,
+            false => read.contains(&site.function),
+        };
+        let name = (closeness > 0 || is_in_play).then(|| collection(context, *site, code))??;
+        // A timer at the top level is set once.
+        let is_set_once = is_top_level && samples == 0.0 && is_timer(name);
+        if is_set_once || is_temporary(context, &lines, *site, name.split('.').next()?) {
+            return None;
+        }
+        let clues =
+            closeness + u32::from(samples > 0.0) + u32::from(creation::made_by(code).is_some());
+        Some(((clues, samples as u64), *site, code, name))
+    });
+    let mut candidates: Vec<_> = candidates.collect();
+    let names: FxHashSet<_> = candidates.iter().map(|candidate| candidate.3).collect();
+    // Any function that was not read might be one.
+    let rivals = names.len().saturating_sub(1) + unread.len();
+    candidates.sort_by_key(|candidate| candidate.0);
     let ran: String = lines.iter().flat_map(|line| [&line.1, "\n"]).collect();
+    let likeliest = &candidates[candidates.len().saturating_sub(MOST_WEIGHED)..];
+    let holders = likeliest
+        .iter()
+        .map(|&((clues, samples), site, code, name)| {
+            // Of a large program, it is quicker to search a whole script than to find what ran.
+            let script = context.profile.script_of(site.function);
+            let script = script.and_then(|script| script.source.as_deref());
+            let searched = script.filter(|_| context.own_lines().is_none());
+            let removal = match removal(searched.unwrap_or(&ran), name) {
+                Removal::None if may_overwrite(context, site, code) => Removal::Some,
+                removal => removal,
+            };
+            let clues = clues
+                + match removal {
+                    Removal::None => 5,
+                    Removal::Some => 3,
+                    Removal::Bounded => 0,
+                };
+            let holder = Holder {
+                site: chains::linker(context, code).unwrap_or(site),
+                name: name.to_owned(),
+                is_close: closeness(site.function) > 0,
+                is_chain: chains::lengthened(context, site, code).is_some(),
+                removal,
+                rivals,
+            };
+            ((clues, samples), holder)
+        });
+    Some(holders.max_by_key(|holder| holder.0)?.1)
+}
+
+/// The user's functions that may have run again and again: the closest first, and then the hottest.
+fn functions_in_play(context: &Context, closeness: impl Fn(FunctionId) -> u32) -> Vec<FunctionId> {
     // These ran often enough to be compiled further, though they may have no samples.
     let compilations = context.profile.compilations.iter().flatten();
     let promoted = compilations.filter(|code| code.tier > Tier::Interpreted);
     let promoted: FxHashSet<_> = promoted.map(|code| code.function).collect();
-    let holders = lines.iter().filter_map(|(site, code)| {
-        let closeness = closeness.get(&site.function).copied().unwrap_or(0);
-        // A collection that grows takes time to move.
-        let samples = context.costs.on_line(*site);
-        let is_in_play = match context.is_top_level(site.function) {
-            true => samples > 0.0 || closeness > 0,
-            false => {
-                closeness > 0
-                    || promoted.contains(&site.function)
-                    || context.costs.of(site.function).len() >= FEWEST_SPOTS
-            }
-        };
-        let name = is_in_play.then(|| collection(context, *site, code))??;
-        // A timer at the top level is set once.
-        let is_set_once = context.is_top_level(site.function) && samples == 0.0 && is_timer(name);
-        if is_set_once || is_temporary(context, *site, name.split('.').next()?) {
-            return None;
-        }
-        let removal = match removal(&ran, name) {
-            Removal::None if may_overwrite(context, *site, code) => Removal::Some,
-            removal => removal,
-        };
-        let clues = closeness
-            + u32::from(samples > 0.0)
-            + u32::from(creation::made_by(code).is_some())
-            + match removal {
-                Removal::None => 5,
-                Removal::Some => 3,
-                Removal::Bounded => 0,
-            };
-        let holder = Holder {
-            site: chains::linker(context, code).unwrap_or(*site),
-            name: name.to_owned(),
-            is_close: closeness > 0,
-            is_chain: chains::lengthened(context, *site, code).is_some(),
-            removal,
-            rivals: 0,
-        };
-        Some(((clues, samples as u64), holder))
+    let mut functions = context.own_code.functions.clone();
+    functions.retain(|&id| {
+        closeness(id) > 0 || promoted.contains(&id) || context.costs.of(id).len() >= FEWEST_SPOTS
     });
-    let holders: Vec<_> = holders.take(MOST_HOLDERS).collect();
-    // Any function that was not read might be one.
-    let names: FxHashSet<_> = holders.iter().map(|holder| &holder.1.name).collect();
-    let rivals = names.len().saturating_sub(1) + context.unread_functions();
-    let (_, best) = holders.into_iter().max_by_key(|holder| holder.0)?;
-    Some(Holder { rivals, ..best })
+    functions.sort_by_cached_key(|&id| {
+        Reverse((closeness(id), costs::weight(context.costs.of(id)) as u64))
+    });
+    functions
 }
 
 /// Whether a line stores by an index that may have been used before.
@@ -149,11 +194,13 @@ fn is_timer(name: &str) -> bool {
 }
 
 /// Whether a variable holds something new that goes when its function ends, or is its result.
-fn is_temporary(context: &Context, site: Site, variable: &str) -> bool {
+fn is_temporary(context: &Context, lines: &[Line], site: Site, variable: &str) -> bool {
+    if variable == "this" {
+        return false;
+    }
     let makes_it = |code: &str| code.contains(variable) && is_made(code, variable);
     let result = format!("return {variable};");
     let is_result = |code: &str| code.contains(&result);
-    let lines = context.own_lines();
     let script = |site: &Site| context.profile.functions[site.function].script;
     let declarer = || {
         let earlier = lines
@@ -161,7 +208,7 @@ fn is_temporary(context: &Context, site: Site, variable: &str) -> bool {
             .rev()
             .filter(|(line, _)| script(line) == script(&site) && line.line <= site.line);
         let mut scope = earlier.take(LONGEST_SCOPE);
-        scope.find(|line| syntax::declares(&line.1, variable))
+        scope.find(|line| line.1.contains(variable) && syntax::declares(&line.1, variable))
     };
     let has = |function, fits: &dyn Fn(&str) -> bool| context.code_of(function).lines().any(fits);
     let assignment = format!("{variable} = ");
@@ -248,12 +295,8 @@ pub(super) fn is_result(context: &Context, holder: &Holder) -> bool {
             || method.is_some_and(|method| SCANS.contains(&method))
     };
     let hands_on = |_: &str, after: &str| after.starts_with([')', ',']);
-    let lines = || {
-        context
-            .own_lines()
-            .iter()
-            .filter(|line| line.0 != holder.site)
-    };
+    let near = context.lines_near(&[name]);
+    let lines = || near.iter().filter(|line| line.0 != holder.site);
     let is_late = |lines: &[Site]| {
         first_sample_under(context, lines).map(|time| context.costs.position(time) >= 0.5)
     };
@@ -303,20 +346,17 @@ fn closeness(context: &Context, allocators: &[FunctionId]) -> FxHashMap<Function
         }
     }
     // A function that only stores its argument is too quick to have samples.
-    let lines = context.own_lines();
     for _ in 0..CALLS_FOLLOWED {
-        let mut callees = FxHashMap::default();
-        for (site, code) in lines {
-            if let Some(&rank) = closeness.get(&site.function) {
-                for name in syntax::callees(code) {
-                    let known = callees.entry(name).or_insert(1);
-                    *known = (rank - 1).max(*known);
-                }
-            }
+        if closeness.len() > MOST_FUNCTIONS {
+            break;
         }
-        for (site, _) in lines {
-            if let Some(&rank) = callees.get(context.bare_name(site.function)) {
-                note(&mut closeness, site.function, rank);
+        for (caller, rank) in closeness.clone() {
+            let code = match context.is_top_level(caller) {
+                true => &syntax::without_functions(context.code_of(caller)),
+                false => context.code_of(caller),
+            };
+            for &callee in syntax::callees(code).flat_map(|name| context.functions_named(name)) {
+                note(&mut closeness, callee, (rank - 1).max(1));
             }
         }
     }
@@ -329,7 +369,7 @@ fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a st
     let is_promise = |receiver| {
         let declaration = format!("{} = new Promise(", syntax::last_path(receiver));
         context
-            .own_lines()
+            .lines_near(&[&declaration])
             .iter()
             .any(|line| line.1.contains(&declaration))
     };

@@ -61,7 +61,7 @@ fn sampled(context: &Context, allocations: &[Allocation]) -> Vec<Draft> {
             return None;
         }
         let exact = heaviest(hoard.sites.iter().copied().filter(|site| site.0.line.is_some())).map(|(site, _)| site);
-        let guess = holders::find(context, &[function]).filter(|holder| holder.is_close);
+        let guess = holders::find(context, &[function], usize::MAX).filter(|holder| holder.is_close);
         let site = exact.unwrap_or_else(|| allocating_line(context, function, guess.as_ref()));
         let guess = guess.map(|holder| describe(context, site, &holder) + ", to judge by the source");
         let holder = hoard.holder.map(str::to_owned).or(guess);
@@ -122,15 +122,14 @@ fn grows_throughout(context: &Context, hoard: &Hoard) -> bool {
 
 /// V8's heap profiler names only the function.
 fn allocating_line(context: &Context, function: FunctionId, holder: Option<&Holder>) -> Site {
-    let body = context.body(function);
     let allocating = || {
-        body.iter()
-            .filter(|line| creation::made_by(&line.1).is_some())
+        let lines = context.body(function);
+        lines.filter(|line| creation::made_by(line.1).is_some())
     };
     let keeping = holder
         .map(|holder| holder.site)
         .filter(|site| site.function == function);
-    let is_keeping = |line: &&(Site, String)| keeping.is_some_and(|site| site.line == line.0.line);
+    let is_keeping = |line: &(Site, &str)| keeping.is_some_and(|site| site.line == line.0.line);
     let line = allocating().find(is_keeping).or(allocating().next());
     line.map(|line| line.0)
         .or(keeping)
@@ -157,10 +156,6 @@ fn unsampled(context: &Context) -> Option<Draft> {
         .filter(|growth| (growth.is_confirmed || growth.survived) && makes_buffers(context));
     let is_on_heap = of_buffers.is_none();
     let growth = of_buffers.or_else(|| growth(1.0))?;
-    // Reading a large program for holders takes long, and none would be believed.
-    if context.unread_functions() >= MANY_RIVALS && !growth.is_confirmed {
-        return None;
-    }
     let mut suspects: BTreeMap<FunctionId, Weight> = BTreeMap::new();
     for line in allocators::lines(context) {
         *suspects.entry(line.site.function).or_default() += line.suspicion;
@@ -168,11 +163,15 @@ fn unsampled(context: &Context) -> Option<Draft> {
     let all: Weight = suspects.values().sum();
     suspects.retain(|_, suspicion| *suspicion >= all / 5.0);
     let allocators: Vec<_> = suspects.keys().copied().collect();
-    let holder = holders::find(context, &allocators)?;
+    let too_many = match growth.is_confirmed {
+        true => usize::MAX,
+        false => MANY_RIVALS,
+    };
+    let holder = holders::find(context, &allocators, too_many)?;
     // The allocator's samples may stray into code that makes nothing.
     suspects.retain(|&function, _| {
-        let mut lines = context.body(function).into_iter();
-        lines.any(|line| creation::made_by(&line.1).is_some())
+        let mut lines = context.body(function);
+        lines.any(|line| creation::made_by(line.1).is_some())
     });
     let site = heaviest(suspects)
         .filter(|_| holder.is_close)

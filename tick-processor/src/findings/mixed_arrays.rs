@@ -30,7 +30,7 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
     let Some(cause) = reported(context) else {
         return;
     };
-    let changer = context.body(cause.function);
+    let changer = context.code_of(cause.function);
     for (function, spots) in context.costs.by_function() {
         for ic in context.ics_in(function) {
             let storing = costs::at(spots, ic.site).iter();
@@ -40,7 +40,7 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
                 continue;
             }
             let code = context.code(ic.site);
-            let is_changed = |name| changer.iter().any(|line| syntax::has_word(&line.1, name));
+            let is_changed = |name| syntax::has_word(changer, name);
             if !syntax::calculates(code.stored()) || !code.indexed().is_some_and(is_changed) {
                 continue;
             }
@@ -71,12 +71,9 @@ pub(super) fn cause(context: &Context, payer: Site) -> Option<Site> {
     if let Some(site) = reported(context) {
         return Some(site);
     }
-    let payer_code: String = context
-        .body(payer.function)
-        .into_iter()
-        .map(|line| line.1 + "\n")
-        .collect();
-    let lines = context.own_lines();
+    let payer_code = context.code_of(payer.function);
+    let code = context.code(payer);
+    let lines = context.lines_near(code.indexed().as_slice());
     let returning = lines.iter().filter_map(|(site, code)| {
         let (_, value) = code.split_once("return ").or(code.split_once("=> "))?;
         let name = &*context.profile.functions[site.function].name;
@@ -84,7 +81,7 @@ pub(super) fn cause(context: &Context, payer: Site) -> Option<Site> {
     });
     let returning: Vec<_> = returning.collect();
     let suspects = lines.iter().flat_map(|(site, code)| {
-        let (payer_code, returning) = (&payer_code, &returning);
+        let returning = &returning;
         stores(code).filter_map(move |(array, value)| {
             // The value may be the result of a function, called or passed to `map`.
             let result = returning
@@ -151,7 +148,7 @@ fn clues(context: &Context, site: Site, array: &str, value: &str) -> Option<u32>
         return None;
     }
     let also_gets_numbers = || {
-        context.body(site.function).iter().any(|(_, code)| {
+        context.body(site.function).any(|(_, code)| {
             stores(code).any(|(other, value)| other == array && syntax::calculates(value))
         })
     };

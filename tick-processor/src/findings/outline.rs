@@ -16,6 +16,7 @@ pub(super) struct Definition<'c> {
     pub(super) parameters: &'c str,
     /// A block with its braces, or an arrow function's expression.
     pub(super) body: &'c str,
+    own_code: &'c OnceCell<String>,
 }
 
 impl<'c> Definition<'c> {
@@ -29,16 +30,22 @@ impl<'c> Definition<'c> {
             })
     }
 
+    /// The body without the functions in it.
+    fn own_code(&self) -> &'c str {
+        self.own_code
+            .get_or_init(|| syntax::without_functions(self.body))
+    }
+
     /// The expressions that it returns or yields.
     pub(super) fn results(&self) -> Vec<&'c str> {
         let body = self.body;
         if !body.starts_with('{') {
             return vec![body];
         }
-        let own = syntax::without_functions(body);
+        let own = self.own_code();
         let starts = ["return", "yield"]
             .into_iter()
-            .flat_map(|word| syntax::occurrences(&own, word).map(|at| at + word.len()));
+            .flat_map(|word| syntax::occurrences(own, word).map(|at| at + word.len()));
         starts.map(|at| first_expression(&body[at..])).collect()
     }
 
@@ -48,64 +55,85 @@ impl<'c> Definition<'c> {
     }
 }
 
-/// A script without strings and comments.
-pub(super) struct Outline<'c> {
-    pub(super) code: &'c str,
-    definitions: OnceCell<Vec<Definition<'c>>>,
+/// Where the parts of a [`Definition`] are.
+struct Extent {
+    name: Range<usize>,
+    start: usize,
+    parameters: Range<usize>,
+    body: Range<usize>,
+    own_code: OnceCell<String>,
 }
 
-impl<'c> Outline<'c> {
-    pub(super) fn new(code: &'c str) -> Self {
+/// A script, or one function of it, without strings and comments.
+pub(super) struct Outline {
+    pub(super) code: String,
+    /// In order, so that each comes after those that hold it.
+    extents: OnceCell<Vec<Extent>>,
+}
+
+impl Outline {
+    pub(super) fn new(code: String) -> Self {
         Self {
             code,
-            definitions: OnceCell::new(),
+            extents: OnceCell::new(),
         }
     }
 
-    /// In order, so that each comes after those that hold it.
-    pub(super) fn definitions(&self) -> &[Definition<'c>] {
-        self.definitions.get_or_init(|| {
-            let starts = self.code.match_indices(['{', '>']);
-            let mut all: Vec<_> = starts
-                .filter_map(|(at, _)| definition(self.code, at))
-                .collect();
-            all.sort_by_key(|definition| definition.before.len());
+    fn extents(&self) -> &[Extent] {
+        self.extents.get_or_init(|| {
+            let starts = memchr::memchr2_iter(b'{', b'>', self.code.as_bytes());
+            let mut all: Vec<_> = starts.filter_map(|at| extent(&self.code, at)).collect();
+            all.sort_by_key(|extent| extent.start);
             all
         })
     }
 
-    /// Where some text starts, if it is a slice of this script.
-    pub(super) fn offset(&self, text: &str) -> Option<usize> {
-        let offset = text
-            .as_ptr()
-            .addr()
-            .checked_sub(self.code.as_ptr().addr())?;
-        (offset < self.code.len()).then_some(offset)
+    fn definition<'c>(&'c self, extent: &'c Extent) -> Definition<'c> {
+        Definition {
+            name: &self.code[extent.name.clone()],
+            before: &self.code[..extent.start],
+            parameters: &self.code[extent.parameters.clone()],
+            body: &self.code[extent.body.clone()],
+            own_code: &extent.own_code,
+        }
     }
 
-    fn span(&self, definition: &Definition) -> Range<usize> {
-        let body = self.offset(definition.body).unwrap_or(self.code.len());
-        definition.before.len()..body + definition.body.len()
+    pub(super) fn definitions(&self) -> impl Iterator<Item = Definition<'_>> {
+        self.extents().iter().map(|extent| self.definition(extent))
+    }
+
+    /// Where some text starts, if it is a slice of this script.
+    pub(super) fn offset(&self, text: &str) -> Option<usize> {
+        Some(span(&self.code, text)?.start).filter(|&start| start < self.code.len())
     }
 
     /// The functions that hold an offset, innermost first.
-    pub(super) fn around(&self, at: usize) -> impl Iterator<Item = &Definition<'c>> {
-        let definitions = self.definitions().iter().rev();
-        definitions.filter(move |definition| self.span(definition).contains(&at))
+    pub(super) fn around(&self, at: usize) -> impl Iterator<Item = Definition<'_>> {
+        let extents = self.extents();
+        let earlier = &extents[..extents.partition_point(|extent| extent.start <= at)];
+        let holding = earlier
+            .iter()
+            .rev()
+            .filter(move |extent| at < extent.body.end);
+        holding.map(|extent| self.definition(extent))
     }
 
     /// The function whose variable `name` is at an offset. `None` for one of the whole script.
-    pub(super) fn owner(&self, name: &str, at: usize) -> Option<&Definition<'c>> {
+    pub(super) fn owner(&self, name: &str, at: usize) -> Option<Definition<'_>> {
         self.around(at).find(|definition| {
-            definition.parameter(name).is_some()
-                || (syntax::declares(definition.body, name)
-                    && syntax::declares(&syntax::without_functions(definition.body), name))
+            definition.parameter(name).is_some() || syntax::declares(definition.own_code(), name)
         })
     }
 }
 
+/// Where `part` is in `code`, if it is a slice of it.
+fn span(code: &str, part: &str) -> Option<Range<usize>> {
+    let start = part.as_ptr().addr().checked_sub(code.as_ptr().addr())?;
+    (start <= code.len()).then(|| start..start + part.len())
+}
+
 /// The function whose body follows the brace or the arrow at an offset.
-fn definition(code: &str, at: usize) -> Option<Definition<'_>> {
+fn extent(code: &str, at: usize) -> Option<Extent> {
     let (head, rest) = code.split_at(at);
     let (head, rest, is_arrow) = match rest.strip_prefix('>') {
         Some(rest) => (head.strip_suffix('=')?.trim_end(), rest.trim_start(), true),
@@ -144,11 +172,12 @@ fn definition(code: &str, at: usize) -> Option<Definition<'_>> {
         "" | "function" => before.strip_suffix(['=', ':']).map_or("", last_word),
         name => name,
     };
-    Some(Definition {
-        name,
-        before,
-        parameters,
-        body,
+    Some(Extent {
+        name: span(code, name).unwrap_or_default(),
+        start: before.len(),
+        parameters: span(code, parameters)?,
+        body: span(code, body)?,
+        own_code: OnceCell::new(),
     })
 }
 
@@ -181,23 +210,20 @@ mod tests {
 
     #[test]
     fn names_functions_of_every_form() {
-        let outline = Outline::new(SCRIPT);
-        let names: Vec<_> = outline
-            .definitions()
-            .iter()
-            .map(|found| found.name)
-            .collect();
+        let outline = Outline::new(SCRIPT.to_owned());
+        let definitions: Vec<_> = outline.definitions().collect();
+        let names: Vec<_> = definitions.iter().map(|found| found.name).collect();
         assert_eq!(names, ["Grid", "cells", "scale", "", "sum", ""]);
         assert_eq!(
-            outline.definitions()[3].passed_to().unwrap().0,
+            definitions[3].passed_to().unwrap().0,
             "rows\n          .map"
         );
-        assert_eq!(outline.definitions()[4].results(), [" 1"]);
+        assert_eq!(definitions[4].results(), [" 1"]);
     }
 
     #[test]
     fn a_name_belongs_to_the_nearest_function_that_binds_it() {
-        let outline = Outline::new(SCRIPT);
+        let outline = Outline::new(SCRIPT.to_owned());
         let owner = |name, place| Some(outline.owner(name, SCRIPT.find(place)?)?.name);
         assert_eq!(owner("by", "by);"), Some("scale"));
         assert_eq!(owner("row", "row; }"), Some("cells"));

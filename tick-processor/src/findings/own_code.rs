@@ -1,51 +1,92 @@
 //! Searches the lines of the user's code that has run, for causes that no event names.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::cmp::Reverse;
 use std::collections::btree_map::{BTreeMap, Entry};
 
 use memchr::memmem;
+use rustc_hash::FxHashMap;
 
 use super::context::Context;
-use super::heaviest;
+use super::{costs, heaviest};
 use crate::profile::*;
 use crate::syntax;
 
-/// How many of the user's functions are read.
-const MOST_FUNCTIONS: usize = 500;
-/// Reading this many is as quick as choosing among them.
-const FEW_FUNCTIONS: usize = 50;
+/// A program with no more functions is read whole. Of a larger one, each search reads this many.
+pub(super) const MOST_FUNCTIONS: usize = 50;
+/// How many places of a word are looked at.
+const MOST_PLACES: usize = 200;
 /// How many functions may start between the start of a function and a word in it.
 const MOST_NESTED: usize = 6;
 
 /// A line with the innermost function that holds it, and the part of its code that has run.
 pub(super) type Line = (Site, String);
 
+/// The functions that the user could change.
+pub(super) struct OwnCode<'a> {
+    pub(super) functions: Vec<FunctionId>,
+    by_name: OnceCell<FxHashMap<&'a str, Vec<FunctionId>>>,
+    lines: OnceCell<Vec<Line>>,
+}
+
+impl OwnCode<'_> {
+    pub(super) fn new(profile: &Profile) -> Self {
+        let functions = profile.functions.ids().filter(|&function| {
+            profile.is_own(function)
+                // The function that sets a class's fields has no text of its own.
+                && !profile.functions[function].name.starts_with('<')
+                // Generated code may be vast, and has no line that the user could change.
+                && !profile.script_of(function).is_some_and(Script::is_generated)
+        });
+        Self {
+            functions: functions.collect(),
+            by_name: OnceCell::new(),
+            lines: OnceCell::new(),
+        }
+    }
+}
+
 impl Context<'_> {
-    pub(super) fn own_lines(&self) -> &[Line] {
-        self.own_lines
-            .get_or_init(|| self.read_lines(self.editable_functions()))
+    /// All the lines of a small program.
+    pub(super) fn own_lines(&self) -> Option<&[Line]> {
+        let OwnCode {
+            functions, lines, ..
+        } = &self.own_code;
+        (functions.len() <= MOST_FUNCTIONS)
+            .then(|| &**lines.get_or_init(|| self.read_lines(functions)))
     }
 
-    /// How many of the user's functions [`Self::own_lines`] leaves out.
-    pub(super) fn unread_functions(&self) -> usize {
-        self.editable_functions().skip(MOST_FUNCTIONS).count()
+    /// The user's functions that this name calls.
+    pub(super) fn functions_named(&self, name: &str) -> &[FunctionId] {
+        let by_name = self.own_code.by_name.get_or_init(|| {
+            let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for &id in &self.own_code.functions {
+                by_name.entry(self.bare_name(id)).or_default().push(id);
+            }
+            by_name
+        });
+        by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// The lines whose text has one of `words`, and maybe others. The rest of a large program is
-    /// not read.
+    /// The lines whose text has one of `words`, and maybe others. Of a large program, only the
+    /// hottest functions that have them are read.
     pub(super) fn lines_near(&self, words: &[&str]) -> Cow<'_, [Line]> {
-        if self.editable_functions().nth(FEW_FUNCTIONS).is_none() {
-            return self.own_lines().into();
+        if let Some(lines) = self.own_lines() {
+            return lines.into();
         }
         let mut by_script: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for id in self.editable_functions() {
+        for &id in &self.own_code.functions {
             let script = self.profile.functions[id].script;
             by_script.entry(script).or_default().push(id);
         }
-        let near = by_script
+        let mut near: Vec<_> = by_script
             .into_values()
-            .flat_map(|functions| self.holders_of(words, &functions));
-        self.read_lines(near).into()
+            .flat_map(|functions| self.holders_of(words, &functions))
+            .collect();
+        near.sort_by_cached_key(|&id| Reverse(costs::weight(self.costs.of(id)) as u64));
+        near.truncate(MOST_FUNCTIONS);
+        self.read_lines(&near).into()
     }
 
     /// Those functions of one script in whose text one of `words` stands.
@@ -56,7 +97,7 @@ impl Context<'_> {
         let places = words
             .iter()
             .flat_map(|word| memmem::find_iter(text.as_bytes(), word));
-        let places: Vec<_> = places.take(MOST_FUNCTIONS).collect();
+        let places: Vec<_> = places.take(MOST_PLACES).collect();
         if places.is_empty() {
             return Vec::new();
         }
@@ -92,25 +133,14 @@ impl Context<'_> {
         self.hottest_line(calls, |_, _| true)
     }
 
-    pub(super) fn editable_functions(&self) -> impl Iterator<Item = FunctionId> {
+    pub(super) fn read_lines(&self, functions: &[FunctionId]) -> Vec<Line> {
         let profile = self.profile;
-        profile.functions.ids().filter(|&function| {
-            profile.is_own(function)
-                // The function that sets a class's fields has no text of its own.
-                && !profile.functions[function].name.starts_with('<')
-                // Generated code may be vast, and has no line that the user could change.
-                && !profile.script_of(function).is_some_and(Script::is_generated)
-        })
-    }
-
-    fn read_lines(&self, functions: impl Iterator<Item = FunctionId>) -> Vec<Line> {
-        let profile = self.profile;
-        let mut functions: Vec<_> = functions.take(MOST_FUNCTIONS).collect();
+        let mut functions = functions.to_vec();
         functions.sort_by_key(|&id| (profile.functions[id].line, profile.functions[id].column));
         let mut lines = BTreeMap::new();
         for function in functions {
             let own = syntax::without_functions(self.code_of(function));
-            for ((site, whole), own) in self.body(function).into_iter().zip(own.lines()) {
+            for ((site, whole), own) in self.body(function).zip(own.lines()) {
                 match lines.entry((profile.functions[function].script, site.line)) {
                     Entry::Vacant(entry) => drop(entry.insert((site, own.to_owned(), whole))),
                     Entry::Occupied(_) if own.trim().is_empty() => {}
@@ -125,10 +155,10 @@ impl Context<'_> {
                         let own = own.trim();
                         match ran.is_ascii() && start + own.len() <= ran.len() {
                             true => ran.replace_range(start..start + own.len(), own),
-                            false => ran.clone_from(all),
+                            false => (*all).clone_into(ran),
                         }
                         // A callback that shares a line with its caller leaves the line to that.
-                        let [words, all] = [own, all].map(|code| syntax::words(code).count());
+                        let [words, all] = [own, *all].map(|code| syntax::words(code).count());
                         if words > 0 && (!self.is_anonymous(function) || 2 * words >= all) {
                             *owner = site;
                         }

@@ -106,8 +106,8 @@ fn refused(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Dr
         return None;
     };
     let refuses_eval = bailout.is_some_and(|bailout| bailout.reason.contains("eval"));
-    let mut lines = context.body(function).into_iter();
-    let eval = lines.find(|line| refuses_eval && syntax::has_construct(&line.1, "eval"));
+    let mut lines = context.body(function);
+    let eval = lines.find(|line| refuses_eval && syntax::has_construct(line.1, "eval"));
     let site = eval.map_or(profile.site_of(function), |line| line.0);
     let generator = compiler_of(context, function);
     let by = generator.map(|line| format!(", which {} generates,", context.name(line)));
@@ -150,9 +150,9 @@ fn dynamic_scope(context: &Context, function: FunctionId, spots: &[Spot]) -> Opt
         )
     };
     spots.iter().find(is_suspect)?;
-    let found = context.body(function).into_iter().find_map(|(site, code)| {
+    let found = context.body(function).find_map(|(site, code)| {
         let mut words = ["with", "eval"].into_iter();
-        Some((site, words.find(|word| syntax::has_construct(&code, word))?))
+        Some((site, words.find(|word| syntax::has_construct(code, word))?))
     });
     let lookups = spots.iter().filter(|spot| match spot.doing {
         Doing::Helper(Work::DynamicScope) => true,

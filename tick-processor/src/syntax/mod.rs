@@ -21,7 +21,10 @@ const BEFORE_A_VALUE: [char; 8] = ['(', ',', '=', ':', '[', '!', '&', '|'];
 pub(crate) fn blank(text: &str) -> String {
     let mut code = String::with_capacity(text.len());
     let mut rest = text;
-    while let Some(start) = rest.find(['"', '\'', '`', '/']) {
+    while let Some(start) = rest
+        .bytes()
+        .position(|byte| matches!(byte, b'"' | b'\'' | b'`' | b'/'))
+    {
         code += &rest[..start];
         rest = &rest[start..];
         let (kept, end) = if rest.starts_with("//") {
@@ -34,7 +37,7 @@ pub(crate) fn blank(text: &str) -> String {
             (1, quoted_length(rest).unwrap_or(1))
         };
         code += &rest[..kept];
-        code.extend(rest[kept..end].bytes().map(blank_byte));
+        push_blanked(&mut code, &rest[kept..end]);
         rest = &rest[end..];
     }
     code + rest
@@ -69,7 +72,7 @@ pub(crate) fn function_body(text: &str) -> String {
             .chars()
             .map(|c| if c == '\n' { c } else { ' ' });
         let is_whole = body.len() < rest.len();
-        (is_whole || reach == LONGEST_BODY).then(|| head.chain(body.chars()).collect())
+        (is_whole || reach == LONGEST_BODY).then(|| head.collect::<String>() + body)
     };
     [LONGEST_BODY / 64, LONGEST_BODY / 8, LONGEST_BODY]
         .into_iter()
@@ -85,7 +88,7 @@ pub(crate) fn top_level(text: &str) -> String {
 /// Blanks the bodies of the functions in some code, which leaves what runs when it does.
 pub(crate) fn without_functions(code: &str) -> String {
     let mut outer = String::with_capacity(code.len());
-    while let Some(offset) = code[outer.len()..].find(['{', '>']) {
+    while let Some(offset) = memchr::memchr2(b'{', b'>', &code.as_bytes()[outer.len()..]) {
         let (head, rest) = code.split_at(outer.len() + offset);
         outer += &code[outer.len()..=head.len()];
         let body = match rest.split_at(1) {
@@ -95,7 +98,7 @@ pub(crate) fn without_functions(code: &str) -> String {
             }
             _ => "",
         };
-        outer.extend(body.bytes().map(blank_byte));
+        push_blanked(&mut outer, body);
     }
     let rest = &code[outer.len()..];
     outer + rest
@@ -114,8 +117,15 @@ pub(crate) fn starts_function(head: &str) -> bool {
     head.ends_with("=>") || (head.ends_with(')') && !is_statement()) || has_result_type
 }
 
-fn blank_byte(byte: u8) -> char {
-    if byte == b'\n' { '\n' } else { ' ' }
+/// Adds as many bytes as `text` has, of which only its line ends are not spaces.
+fn push_blanked(code: &mut String, text: &str) {
+    const SPACES: &str = "                                                                ";
+    for line in text.split_inclusive('\n') {
+        let spaces = line.trim_end_matches('\n').len();
+        (0..spaces / SPACES.len()).for_each(|_| *code += SPACES);
+        *code += &SPACES[..spaces % SPACES.len()];
+        *code += &line[spaces..];
+    }
 }
 
 pub(crate) fn words(code: &str) -> impl Iterator<Item = &str> {
@@ -124,12 +134,12 @@ pub(crate) fn words(code: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(crate) fn has_word(code: &str, word: &str) -> bool {
-    words(code).any(|found| found == word)
+    occurrences(code, word).next().is_some()
 }
 
 /// The offsets at which `word` stands as a whole word.
 pub(crate) fn occurrences<'a>(code: &'a str, word: &'a str) -> impl Iterator<Item = usize> {
-    let starts = code.match_indices(word).map(|(at, _)| at);
+    let starts = memchr::memmem::find_iter(code.as_bytes(), word);
     starts.filter(move |&at| {
         !word.is_empty()
             && !code[..at].ends_with(is_identifier_part)
