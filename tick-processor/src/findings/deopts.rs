@@ -75,7 +75,7 @@ const MEANINGS: [(&[&str], &str, &str); 6] = [
     (
         &["depend", "changed"],
         "something that it relies on keeps changing",
-        "Finish setting up prototypes and shared objects before the hot code runs, and keep what varies in ordinary variables or fields.",
+        dependencies::FIX,
     ),
 ];
 
@@ -101,6 +101,7 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
         drafts.extend(deopt_loop(context, deopts, payers));
     }
     drafts.extend(dependencies::unsettled_global(context));
+    drafts.extend(dependencies::unsettled_prototype(context));
     for (_, spots) in context.costs.by_function() {
         if !context.is_trifling(costs::weight(spots)) {
             drafts.extend(mixed_operands(context, spots));

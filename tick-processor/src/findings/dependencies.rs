@@ -1,10 +1,12 @@
 //! Changes to what optimised code takes for granted: prototypes and global properties. They make no
 //! new shape, so no event names their line.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
 use super::context::{Context, quoted};
-use super::{Draft, costs};
+use super::costs::{self, Doing};
+use super::{Draft, heaviest};
+use crate::builtins::Work;
 use crate::profile::*;
 use crate::source::leading_identifier;
 use crate::syntax;
@@ -14,6 +16,9 @@ use crate::text::count;
 const FEWEST_DEOPTS: usize = 4;
 /// The lines would take part of this time anyway.
 const LEAST_SHARE: f64 = 0.4;
+const LEAST_SHARE_OF_LOOKUPS: f64 = 0.15;
+
+pub(super) const FIX: &str = "Finish setting up prototypes and shared objects before the hot code runs, and keep what varies in ordinary variables or fields.";
 
 const GLOBAL_DELETES: [&str; 2] = ["delete globalThis.", "delete global."];
 
@@ -38,6 +43,46 @@ pub(super) fn prototype_changer(context: &Context) -> Option<Site> {
     )
 }
 
+/// Code that can no longer rely on a prototype looks up each inherited property as it runs.
+pub(super) fn unsettled_prototype(context: &Context) -> Option<Draft> {
+    let (victims, times) = victims(context)?;
+    let lookup = Doing::Helper(Work::Cache {
+        access: Access::Load,
+        megamorphic: false,
+    });
+    let spots = victims.iter().flat_map(|&id| context.costs.of(id));
+    let payers = costs::payers(spots.filter(|spot| spot.is_optimized() && spot.doing == lookup));
+    let (payer, _) = heaviest(payers.iter().copied())?;
+    if !context.is_at_least(
+        payers.iter().map(|payer| payer.1).sum(),
+        LEAST_SHARE_OF_LOOKUPS,
+    ) {
+        return None;
+    }
+    let cause = prototype_changer(context)?;
+    let summary = format!(
+        "{} has to look up what its objects inherit, because {} keeps changing a prototype.",
+        context.name(payer),
+        context.name_after(payer, cause)
+    );
+    let mut draft = Draft::new(FindingKind::DeoptLoop, cause, summary, FIX);
+    draft.evidence.push(format!(
+        "Optimised code was thrown away {}, and its replacement calls the inline caches.",
+        count(times as u64, "time", "times")
+    ));
+    draft.payers = payers;
+    Some(draft)
+}
+
+/// The user's functions that lost their code to such changes, and how often, if it was often.
+fn victims(context: &Context) -> Option<(BTreeSet<FunctionId>, usize)> {
+    let deopts = context.profile.deopts.iter().flatten();
+    let deopts =
+        deopts.filter(|deopt| is_cause_of(deopt) && context.profile.is_own(deopt.site.function));
+    let times = deopts.clone().count();
+    (times >= FEWEST_DEOPTS).then(|| (deopts.map(|deopt| deopt.site.function).collect(), times))
+}
+
 /// The global property that a line deletes.
 fn unsettled(code: &str) -> Option<&str> {
     let mut rests = GLOBAL_DELETES.into_iter();
@@ -46,14 +91,7 @@ fn unsettled(code: &str) -> Option<&str> {
 
 /// A global that comes and goes first costs its readers their code, and is then read the slow way.
 pub(super) fn unsettled_global(context: &Context) -> Option<Draft> {
-    let deopts = context.profile.deopts.iter().flatten();
-    let deopts =
-        deopts.filter(|deopt| is_cause_of(deopt) && context.profile.is_own(deopt.site.function));
-    let times = deopts.clone().count();
-    if times < FEWEST_DEOPTS {
-        return None;
-    }
-    let victims: FxHashSet<_> = deopts.map(|deopt| deopt.site.function).collect();
+    let (victims, times) = victims(context)?;
     let theirs = victims.iter().flat_map(|&id| context.costs.of(id));
     if !context.is_at_least(costs::weight(theirs), LEAST_SHARE) {
         return None;

@@ -24,14 +24,14 @@ const PACKED_KINDS: u32 = 1 << ElementsKind::PackedSmi as u32
 
 /// One way of storing elements.
 #[derive(Clone, Copy)]
-enum Storage {
+pub(super) enum Storage {
     /// With the mask of its kinds.
     Values(u32),
     Typed(ElementType, Width),
 }
 
 impl Storage {
-    fn kinds(self) -> u32 {
+    pub(super) fn kinds(self) -> u32 {
         match self {
             Self::Values(kinds) => kinds,
             Self::Typed(element, _) => 1 << ElementsKind::byte_for(element),

@@ -118,8 +118,8 @@ impl Builder<'_> {
                 | "String.prototype.charCodeAt"
                 | "String.prototype.codePointAt",
                 [_],
-            ) if self.failures() == 1 => {
-                self.character_or_none(&name["String.prototype.".len()..], this, first)?
+            ) if self.failures() <= 1 => {
+                self.character(&name["String.prototype.".len()..], this, first)?
             }
             _ if self.failures() > 0 => return Ok(None),
             ("Object.prototype.hasOwnProperty", [_]) => self.has_own(this, first)?,
@@ -132,20 +132,6 @@ impl Builder<'_> {
             }
             ("String.prototype.substring", [_] | [_, _]) => {
                 self.part_of_string(helpers::SUBSTRING, this, first, arguments.get(1).copied())?
-            }
-            ("String.prototype.charCodeAt", [_]) => {
-                let index = self.int32(first)?;
-                self.char_code(this, index)?
-            }
-            ("String.prototype.codePointAt", [_]) => {
-                let index = self.int32(first)?;
-                let code = self.char_code(this, index)?;
-                self.guard_code_point(code)?
-            }
-            ("String.prototype.charAt", [_]) => {
-                let index = self.int32(first)?;
-                let code = self.char_code(this, index)?;
-                self.string_from_code(code)?
             }
             ("String.fromCharCode", [_]) => {
                 let (code, mask) = (self.truncate(first, Types::NUMBER)?, self.graph.int(0xffff));

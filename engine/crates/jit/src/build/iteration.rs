@@ -1,11 +1,10 @@
 //! `for…of` and `for…in`.
 
 use tickscope_bytecode::Register;
-use tickscope_vm::ElementsKind;
 use tickscope_vm::ic::{Hint, Seen};
 use tickscope_vm::watch::Protector;
 
-use super::elements::READABLE_KINDS;
+use super::elements::{READABLE_KINDS, Storage};
 use super::typed_arrays::width_of;
 use super::{Builder, Built};
 use crate::graph::{Access, Class, IntOp, NodeId, Op, Reason, Types};
@@ -56,8 +55,8 @@ impl Builder<'_> {
         }
         // Only an array has a small integer for its `next`. A float would pass for one below.
         self.guard_types(next, Types::SMI, Reason::Unusual)?;
-        let kinds = typed.map_or(READABLE_KINDS, |(element, _)| {
-            1 << ElementsKind::byte_for(element)
+        let kinds = typed.map_or(READABLE_KINDS, |(element, width)| {
+            Storage::Typed(element, width).kinds()
         });
         let (index, is_expected) = (self.int32(next)?, self.has_kind(object, kinds));
         self.guard(is_expected, Reason::WrongElementsKind, Some(object))?;

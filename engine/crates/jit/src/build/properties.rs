@@ -334,13 +334,17 @@ impl Builder<'_> {
             .map(|()| true)
     }
 
+    /// The cases of a load whose key is in a register. They hold only for the key that was cached.
+    fn keyed_cases(&mut self, key: NodeId, site: Site) -> Built<(Vec<Case>, bool)> {
+        Ok(match self.guard_cached_key(key, site)? {
+            true => self.cases(site, None),
+            false => (Vec::new(), true),
+        })
+    }
+
     pub(super) fn get_private(&mut self, receiver: NodeId, name: NodeId, site: Site) -> Built {
         self.require_feedback(site)?;
-        let cases = if self.guard_cached_key(name, site)? {
-            self.cases(site, None)
-        } else {
-            (Vec::new(), true)
-        };
+        let cases = self.keyed_cases(name, site)?;
         let [owner, entry] = self.site_words(site);
         self.dispatch(
             receiver,
@@ -351,11 +355,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn has_property(&mut self, key: NodeId, target: NodeId, site: Site) -> Built {
-        let cases = if self.guard_cached_key(key, site)? {
-            self.cases(site, None)
-        } else {
-            (Vec::new(), true)
-        };
+        let cases = self.keyed_cases(key, site)?;
         let [owner, entry] = self.site_words(site);
         self.dispatch(
             target,

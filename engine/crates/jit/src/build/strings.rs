@@ -50,20 +50,19 @@ impl Builder<'_> {
         })
     }
 
-    /// `charAt`, `charCodeAt` or `codePointAt`, once an index has been outside the string. A
-    /// scanner reads past the end once for each text, and needs its speed all the same.
-    pub(super) fn character_or_none(
-        &mut self,
-        method: &str,
-        string: NodeId,
-        index: NodeId,
-    ) -> Built {
+    /// `charAt`, `charCodeAt` or `codePointAt`.
+    pub(super) fn character(&mut self, method: &str, string: NodeId, index: NodeId) -> Built {
         let index = self.int32(index)?;
         let within = |builder: &mut Self, unit| match method {
             "charAt" => builder.string_from_code(unit),
             "charCodeAt" => Ok(unit),
             _ => builder.guard_code_point(unit),
         };
+        if self.failures() == 0 {
+            let unit = self.char_code(string, index)?;
+            return within(self, unit);
+        }
+        // A scanner reads past the end once for each text, and needs its speed all the same.
         self.by_unit(string, index, within, |builder| {
             Ok(match method {
                 "charAt" => builder.constant(builder.vm.empty_string()),
@@ -74,7 +73,7 @@ impl Builder<'_> {
     }
 
     /// Exits for a unit that may be half of a code point.
-    pub(super) fn guard_code_point(&mut self, unit: NodeId) -> Built {
+    fn guard_code_point(&mut self, unit: NodeId) -> Built {
         let surrogates = self.graph.int(0xd800);
         let is_whole = self.below(unit, surrogates);
         self.guard(is_whole, Reason::Unusual, None).map(|()| unit)

@@ -55,7 +55,7 @@ impl Reason {
                 Some("a value like those seen here before"),
             ),
             Self::NeverRan => ("reached code that had never run", None),
-            Self::Invalidated => ("a prototype or a global changed", None),
+            Self::Invalidated => ("a prototype or a global that it depends on changed", None),
         }
     }
 }

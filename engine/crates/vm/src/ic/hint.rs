@@ -17,6 +17,8 @@ bitflags::bitflags! {
         /// Anything else. For iteration: anything but a present element of an array, or the
         /// elements of one type of typed array.
         const OTHER = 16;
+        /// Beside `OTHER`: `==` read a number from a string.
+        const PARSED = 32;
     }
 }
 

@@ -205,7 +205,12 @@ impl Machine<'_> {
                 left == right
             }
             None => {
-                self.note(Hint::of_operands(left, right));
+                let parses = |text: Value, other: Value| {
+                    text.is_string() && other.as_cell().is_none() && !other.is_nullish()
+                };
+                let mut hint = Hint::of_operands(left, right);
+                hint.set(Hint::PARSED, parses(left, right) || parses(right, left));
+                self.note(hint);
                 left == right || left.loosely_equals(self.vm, right)?
             }
         };

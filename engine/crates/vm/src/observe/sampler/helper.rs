@@ -29,7 +29,7 @@ macro_rules! helpers {
 }
 
 helpers! {
-    DictionaryLoad = "LoadIC",
+    Load = "LoadIC",
     DictionaryStore = "StoreIC",
     MegamorphicLoad = "LoadIC_Megamorphic",
     MegamorphicStore = "StoreIC_Megamorphic",
@@ -57,6 +57,7 @@ helpers! {
     Greater = "GreaterThan",
     GreaterOrEqual = "GreaterThanOrEqual",
     ToNumber = "NonNumberToNumber",
+    StringToNumber = "StringToNumber",
     NewObject = "CreateShallowObjectLiteral",
     NewArray = "CreateShallowArrayLiteral",
     NewClosure = "FastNewClosure",
@@ -90,9 +91,10 @@ impl Helper {
         match decode(at.info.bytecode()?.as_slice(), at.offset)?.instruction {
             I::GetNamed { slot, .. } | I::GetNamedOfAcc { slot } => by_site(
                 slot,
-                &[(Seen::DICTIONARY, Self::DictionaryLoad)],
+                &[(Seen::DICTIONARY, Self::Load)],
                 Self::MegamorphicLoad,
-            ),
+            )
+            .or(called_out(Self::Load)),
             I::SetNamed { slot, .. } | I::DefineNamed { slot, .. } => by_site(
                 slot,
                 &[(Seen::DICTIONARY, Self::DictionaryStore)],
@@ -171,6 +173,9 @@ impl Helper {
             }
             I::TestGreaterOrEqual { hint, .. } | I::TestGreaterOrEqualSmi { hint, .. } => {
                 by_hint(hint, Self::GreaterOrEqual)
+            }
+            I::TestEqual { hint, .. } | I::TestEqualSmi { hint, .. } => {
+                called_out(Self::StringToNumber).filter(|_| hint & Hint::PARSED.bits() != 0)
             }
             I::ToNumber { hint } | I::ToNumeric { hint } => by_hint(hint, Self::ToNumber),
             _ => None,
