@@ -4,6 +4,9 @@ const BYTES_PER_SAMPLE = 256 << 10;
 const READ_COLLECTIONS_EVERY_MS = 100;
 /** Each reading makes V8 collect the whole heap. */
 const READ_HEAP_EVERY_MS = 10_000;
+/** A heap of a gigabyte is marked in some 100 steps. */
+const MOST_MARKING_STEPS = 5000;
+const ELEMENTS_PER_MARKING_STEP = 200_000;
 
 const COLLECTION_KINDS = { MarkSweepCompact: 'Major', IncrementalMarking: 'Step' };
 
@@ -24,18 +27,58 @@ function every(milliseconds, work) {
   };
 }
 
+/** The collector's pauses, from one reading to the next. */
+class Pauses {
+  #profiler = Pauses.#start();
+  #isMarking = false;
+
+  static #start() {
+    const profiler = new (load('node:v8').GCProfiler)();
+    profiler.start();
+    return profiler;
+  }
+
+  /** @returns {any[]} */
+  read() {
+    // Making the list can itself start a collection, so the next profiler is running by then.
+    const finished = this.#profiler;
+    this.#profiler = Pauses.#start();
+    const pauses = finished.stop().statistics.filter((pause) => pause.gcType !== 'ProcessWeakCallbacks');
+    const last = pauses.findLast((pause) => pause.gcType in COLLECTION_KINDS);
+    if (last) this.#isMarking = last.gcType === 'IncrementalMarking';
+    return pauses;
+  }
+
+  /**
+   * V8 finishes its marking as it shuts down, and Deno 2.8 then crashes if pauses were ever watched.
+   * Marking advances as memory is allocated.
+   * @param {Channel} channel
+   */
+  finishMarking(channel) {
+    this.read();
+    if (!this.#isMarking) return;
+    channel.post('finishing');
+    channel.send();
+    const ballast = [];
+    for (let step = 0; this.#isMarking && step < MOST_MARKING_STEPS; step++) {
+      ballast[0] = new Array(ELEMENTS_PER_MARKING_STEP);
+      this.read();
+    }
+    channel.post('finished');
+    channel.send();
+  }
+}
+
 /**
  * Deno gives each pause's length but not its time, so they are spread over the time since the
  * last reading.
  * @param {Channel} channel
+ * @param {Pauses} source
  */
-function watchCollections(channel) {
-  const profiler = new (load('node:v8').GCProfiler)();
-  profiler.start();
+function watchCollections(channel, source) {
   let since = now();
   return every(READ_COLLECTIONS_EVERY_MS, () => {
-    const pauses = profiler.stop().statistics.filter((pause) => pause.gcType !== 'ProcessWeakCallbacks');
-    profiler.start();
+    const pauses = source.read();
     const step = (now() - since) / pauses.length;
     for (const { gcType, cost, beforeGC, afterGC } of pauses) {
       const collection = {
@@ -111,15 +154,23 @@ function main() {
   }
   revealArrayMaps();
   watchMarks(channel);
-  const readers = [collections && watchCollections(channel), heap && sampleHeap(channel)].filter(Boolean);
+  const pauses = collections ? new Pauses() : null;
+  const readers = [pauses && watchCollections(channel, pauses), heap && sampleHeap(channel)].filter(Boolean);
   const lastBeat = watchEventLoop(channel, load, () => readers.forEach((read) => read()));
-  addEventListener('unload', () => {
+  const finish = () => {
     lastBeat();
     readers.forEach((read) => read(true));
     // What goes straight to the old space can grow for long after the last collection.
     const { used_heap_size: used, total_heap_size: committed } = load('node:v8').getHeapStatistics();
     channel.post({ size: { used, committed } });
     channel.send();
+    pauses?.finishMarking(channel);
+  };
+  addEventListener('unload', finish);
+  // Last, so that it sees what the program's own listeners do.
+  addEventListener('beforeunload', () => {
+    removeEventListener('unload', finish);
+    addEventListener('unload', finish);
   });
 }
 

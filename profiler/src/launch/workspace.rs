@@ -47,8 +47,8 @@ const SHAPES_FLAG: &str = "--log-maps";
 /// V8's heap profiler would charge an inlined function's allocations to its caller.
 const HEAP_FLAGS: [&str; 2] = ["--no-turbo-inlining", "--no-maglev-inlining"];
 
-/// Deno crashes if the collector's task runs during its shutdown while collections are watched.
-/// Marking still advances as the program allocates.
+/// Deno crashes if V8 is marking as it shuts down while collections are watched. The preload
+/// finishes any marking, and no task may start another. It still advances as the program allocates.
 const DENO_FLAG: &str = "--no-incremental-marking-task";
 
 /// Reads lines of process ids until tickscope is gone. While any of the last line's processes or

@@ -84,3 +84,21 @@ fn a_full_disk_is_reported_and_the_program_runs_on() {
     assert_eq!(outcome.stdout, "42\n");
     outcome.fails_with("No space left");
 }
+
+#[test]
+fn deno_exits_cleanly_in_the_middle_of_marking() {
+    let project = Project::new("deno");
+    project.write(
+        "marking.mjs",
+        "import { GCProfiler } from 'node:v8';
+        addEventListener('unload', () => {
+          const kept = [], profiler = new GCProfiler();
+          do {
+            profiler.start();
+            kept.push(new Array(5e4));
+          } while (profiler.stop().statistics.at(-1)?.gcType !== 'IncrementalMarking');
+          console.log('marking');
+        });",
+    );
+    assert_eq!(project.profile(&[], "marking.mjs").0.stdout, "marking\n");
+}
