@@ -1,10 +1,10 @@
-//! Reports each pause of the collector.
+//! Reports each pause of the collector, and the size of the heap.
 
 use std::cell::Cell;
 use std::time::Instant;
 
 use crate::report;
-use crate::v8::{GcType, Isolate};
+use crate::v8::{GcType, HeapSize, Isolate};
 
 thread_local! {
     /// When the current pause began, and the bytes in use then.
@@ -15,6 +15,16 @@ thread_local! {
 
 pub(crate) fn watch() {
     Isolate::current().on_collection(began, ended);
+}
+
+/// What goes straight to the old space can grow for long without a collection.
+pub(crate) fn report_size() {
+    let HeapSize {
+        used, committed, ..
+    } = Isolate::current().heap_size();
+    report::send(format_args!(
+        r#"{{"size":{{"used":{used},"committed":{committed}}}}}"#
+    ));
 }
 
 pub(crate) fn major_count() -> u64 {

@@ -12,6 +12,7 @@ const BLIND_MAGLEV_VERSIONS = { oldest: 22, newest: 25 };
  * @typedef {object} Addon
  * @property {(file: string, ...argv: string[]) => void} replaceProcess
  * @property {(report: string, now: number) => void} watchCollections
+ * @property {() => void} reportHeapSize
  * @property {(ignore: 0 | 1) => void} ignoreTicks
  * @property {(flags: string) => void} setFlags
  * @property {(stem: string) => void} watchFloods
@@ -153,6 +154,7 @@ function observeNode(isWorker) {
   if (heap) addon.sampleHeap();
   process.on('exit', () => {
     lastBeat();
+    addon?.reportHeapSize();
     if (heap) {
       channel.post('finishing');
       channel.send();
