@@ -57,12 +57,15 @@ fn is_function(value: &str) -> bool {
     value.starts_with("function") || value[head.len()..].starts_with("=>")
 }
 
-/// Whether a line steps along a chain, as in `node = node.next`.
-pub(super) fn walks(code: &str) -> bool {
+/// Whether a line steps along a chain with a variable of its own, as in `node = node.next`. To do
+/// that with the chain's head is to take a link off.
+pub(super) fn walks(code: &str, head: &str) -> bool {
     code.match_indices(" = ").any(|(at, sign)| {
         let value = syntax::first_expression(&code[at + sign.len()..]).trim();
         value.rsplit_once('.').is_some_and(|(object, field)| {
-            object == syntax::last_path(&code[..at]) && leading_identifier(field) == field
+            object != head
+                && object == syntax::last_path(&code[..at])
+                && leading_identifier(field) == field
         })
     })
 }

@@ -230,7 +230,21 @@ fn line_returns_new(code: &str) -> bool {
     .any(|start| code.contains(start))
         // An arrow function's body comes without its head.
         || code.trim_start().starts_with("({")
+        || returns_copy(code)
         || (code.trim_start().starts_with('[') && code.trim_end().ends_with(']'))
+}
+
+/// Whether a line ends by returning the new array that a method makes.
+fn returns_copy(code: &str) -> bool {
+    let statement = code.trim();
+    let result = statement.strip_prefix("return ").unwrap_or(statement);
+    let is_result = result.len() < statement.len() || !statement.ends_with(';');
+    let call = syntax::as_call(result.trim_end_matches(';'));
+    is_result
+        && call.is_some_and(|(callee, _)| {
+            syntax::last_operand(callee) == callee
+                && ["map", "filter", "flatMap", "concat"].contains(&syntax::bare_name(callee))
+        })
 }
 
 /// The innermost literal that holds an offset, within its statement: where it starts, and what it

@@ -125,9 +125,9 @@ fn troughs(context: &Context, thread: ThreadId) -> Option<Vec<Trough>> {
         .filter_map(|pause| Some(size_at(pause.start)? - after(pause)?));
     let young_garbage = 2.0 * freed.fold(0.0, f64::max);
     let readings = profile.heap_sizes.iter().flatten();
-    let mut readings =
+    let readings =
         readings.filter(|size| size.thread == thread && size.time >= context.costs.end());
-    let last = readings.next().map(|reading| {
+    let last = readings.max_by_key(|size| size.used).map(|reading| {
         let collected = at_exit.first().and_then(|pause| after(pause));
         Trough {
             position: context.costs.position(reading.time),

@@ -300,8 +300,9 @@ pub(super) fn is_result(context: &Context, holder: &Holder) -> bool {
     let is_late = |lines: &[Site]| {
         first_sample_under(context, lines).map(|time| context.costs.position(time) >= 0.5)
     };
-    let scanning = lines()
-        .filter(|(_, code)| has_use(code, scans) || (holder.is_chain && chains::walks(code)));
+    let scanning = lines().filter(|(_, code)| {
+        has_use(code, scans) || (holder.is_chain && chains::walks(code, &holder.name))
+    });
     let scanning: Vec<_> = scanning.map(|line| line.0).collect();
     if !scanning.is_empty() {
         // Unoptimised code may have no lines for its samples.
@@ -375,7 +376,12 @@ fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a st
     };
     let by_method = syntax::calls(code)
         .find(|&(receiver, method)| {
-            KEEPING_METHODS.contains(&method)
+            // A typed array's `set` copies, and needs no key.
+            let is_copy = || {
+                let list = &code[receiver.len() + method.len() + 2..];
+                method == "set" && list[syntax::first_expression(list).len()..].starts_with(')')
+            };
+            (KEEPING_METHODS.contains(&method) && !is_copy())
                 || SUBSCRIBING_METHODS.contains(&method)
                 || (method == "then" && !receiver.ends_with(')') && is_promise(receiver))
         })

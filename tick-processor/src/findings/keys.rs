@@ -18,7 +18,10 @@ const LEAST_SHARE_OF_STRINGS: f64 = 0.5;
 
 fn is_lookup(context: &Context, site: Site) -> bool {
     let code = context.code(site);
+    let mut spots = costs::at(context.costs.of(site.function), site).iter();
+    let is_on_array = |spot: &Spot| matches!(spot.doing, Doing::Library(callee) if context.profile.functions[callee].name.contains("Array"));
     code.is_call()
+        && !spots.any(is_on_array)
         && ["get", "set", "has", "add", "delete"].contains(&leading_identifier(code.after()))
 }
 

@@ -218,6 +218,7 @@ fn extended(context: &Context, payer: Site, layouts: &[Layout], opening: &str) -
     // What is left of each shape without the assignments that only some of its family have had.
     let mut cores = BTreeSet::new();
     let mut late = Vec::new();
+    let mut are_variants = true;
     for (key, family) in &families {
         let is_common = |name: &str| {
             family
@@ -235,10 +236,16 @@ fn extended(context: &Context, payer: Site, layouts: &[Layout], opening: &str) -
             };
             let (added, core): (Vec<_>, Vec<_>) = layout.steps.iter().copied().partition(is_late);
             cores.insert((key.0, core.iter().map(|step| step.0).collect::<Vec<_>>()));
+            // Objects that their maker gives one property each, by their kind, really differ.
+            let maker = core
+                .first()
+                .and_then(|step| step.1)
+                .map(|site| site.function);
+            are_variants &= matches!(added[..], [(_, Some(site))] if Some(site.function) == maker);
             late.extend(added);
         }
     }
-    if late.is_empty() || !would_cure(cores.len(), layouts) {
+    if late.is_empty() || are_variants || !would_cure(cores.len(), layouts) {
         return None;
     }
     let sites: Vec<_> = late.iter().filter_map(|step| step.1).collect();

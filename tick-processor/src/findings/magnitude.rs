@@ -127,6 +127,7 @@ impl<'f, 'a> Estimate<'f, 'a> {
             "*" => factor(left).join(factor(right), |a, b| a * b),
             "**" => of(left).join(of(right), f64::powf),
             "/" => Fraction,
+            "%" if let Some((a, b)) = self.constant(left).zip(self.constant(right)) => UpTo(a % b),
             "%" => match (of(left), of(right)) {
                 (Fraction, _) => Fraction,
                 (_, UpTo(modulus)) => UpTo(modulus - 1.0),
@@ -134,6 +135,17 @@ impl<'f, 'a> Estimate<'f, 'a> {
             },
             _ => of(left).or(of(right)),
         }
+    }
+
+    /// The value of a whole number that is written out, here or in the one place that sets a name.
+    fn constant(&self, code: &str) -> Option<f64> {
+        let code = code.trim();
+        let named = || match self.flow.sources(code)[..] {
+            [Source::Value(value)] => syntax::number(value.trim()),
+            _ => None,
+        };
+        let value = syntax::number(code).or_else(named);
+        value.filter(|&value| value.fract() == 0.0 && value > 0.0)
     }
 
     fn operand(&self, code: &str, chain: &[&str]) -> Magnitude {

@@ -50,8 +50,9 @@ fn slow_remainder(context: &Context, function: FunctionId, spots: &[Spot]) -> Op
     let is_remainder =
         |spot: &&Spot| !spot.is_in_library() && context.code(spot.site).at_remainder().is_some();
     let payers = costs::payers(spots.iter().filter(is_remainder));
-    let (payer, cost) = heaviest(payers.iter().copied())?;
-    if !context.is_at_least(cost, LEAST_REMAINDER_SHARE) {
+    let (payer, _) = heaviest(payers.iter().copied())?;
+    let on_line = payers.iter().filter(|other| other.0.line == payer.line);
+    if !context.is_at_least(on_line.map(|payer| payer.1).sum(), LEAST_REMAINDER_SHARE) {
         return None;
     }
     let (code, flow) = (
