@@ -10,13 +10,18 @@ use crate::syntax;
 
 const WHY_BOXED: &str = "A number that is not a small integer needs an object of its own wherever any value may be stored, so each result is a new allocation.";
 
-/// Why a function boxes numbers, if anything shows that it does. The caller adds the collector's
-/// part of the cost.
-pub(super) fn explain(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
-    let mut draft = large_integers(context, function, spots)
-        .or_else(|| general_array(context, function, spots))
-        .or_else(|| missing_doubles(context, function, spots))
-        .or_else(|| stored_doubles(context, spots))?;
+/// Why one of these functions boxes numbers, if anything shows that it does. The caller adds the
+/// collector's part of the cost.
+pub(super) fn explain(context: &Context, suspects: &[FunctionId]) -> Option<Draft> {
+    let suspects = || suspects.iter().map(|&id| (id, context.costs.of(id)));
+    let known = suspects().find_map(|(function, spots)| {
+        large_integers(context, function, spots)
+            .or_else(|| general_array(context, function, spots))
+            .or_else(|| missing_doubles(context, function, spots))
+    });
+    // V8 may put a barrier's samples in any function that was compiled with the store.
+    let mut draft =
+        known.or_else(|| suspects().find_map(|(_, spots)| stored_doubles(context, spots)))?;
     draft.evidence.push(WHY_BOXED.to_owned());
     draft.estimated = true;
     Some(draft)
@@ -159,6 +164,12 @@ fn stored_doubles(context: &Context, spots: &[Spot]) -> Option<Draft> {
             && syntax::calculates(code.statement())
     });
     let site = hottest(stores).filter(|_| context.is_at_least(barrier, 0.03))?;
+    // Storing new objects takes barriers too.
+    if syntax::has_word(context.code_of(site.function), "new")
+        && context.code(site).assigned().is_none()
+    {
+        return None;
+    }
     let summary = format!(
         "{} stores fractions or large integers where any value may be, and each one is boxed and becomes garbage.",
         context.name(site)

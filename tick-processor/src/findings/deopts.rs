@@ -332,7 +332,8 @@ fn mixed_operands(context: &Context, spots: &[costs::Spot]) -> Option<Draft> {
         return None;
     }
     // Big integers may have no other operator.
-    if syntax::has_bigint(&context.surroundings(site).0.code) {
+    let code = &context.surroundings(site).0.code;
+    if syntax::has_bigint(code) && !code.lines().any(syntax::chooses_bigint) {
         return None;
     }
     let summary = format!(

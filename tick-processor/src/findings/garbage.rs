@@ -42,15 +42,10 @@ const SMALL_HEAP: f64 = 25e6;
 /// Fewer samples than this are a program setting itself up.
 const FEWEST_CHURN_SAMPLES: Weight = 35.0;
 
-pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
+/// `explained` is the part of the collector's time that drafts hold already.
+pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>, explained: Weight) {
     let costs = &context.costs;
-    let barriers = costs::weight(
-        costs
-            .spots
-            .iter()
-            .filter(|spot| spot.doing == Doing::Helper(Work::WriteBarrier)),
-    );
-    let burden = costs.gc + barriers;
+    let burden = costs.gc - explained + barriers(context);
     let turnover = Turnover::of(context.profile);
     let fact = collector_fact(context, turnover.as_ref());
     if charge_known_cause(context, drafts, &fact) {
@@ -95,6 +90,11 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
             drafts.push(draft);
         }
     }
+}
+
+fn barriers(context: &Context) -> Weight {
+    let spots = context.costs.spots.iter();
+    costs::weight(spots.filter(|spot| spot.doing == Doing::Helper(Work::WriteBarrier)))
 }
 
 fn is_dear(context: &Context, cost: Weight, least_share: f64) -> bool {
@@ -178,9 +178,8 @@ fn boxed_numbers(context: &Context, burden: Weight) -> Option<Draft> {
             && is_dear(context, burden + costs::weight(spots), LEAST_PROVEN_SHARE)
     });
     suspects.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut draft = suspects
-        .into_iter()
-        .find_map(|(_, function, spots)| boxing::explain(context, function, spots))?;
+    let suspects: Vec<_> = suspects.iter().map(|suspect| suspect.1).collect();
+    let mut draft = boxing::explain(context, &suspects)?;
     draft.indirect = burden;
     Some(draft)
 }
@@ -197,7 +196,7 @@ fn churn(context: &Context, lines: &[AllocatingLine], burden: Weight) -> Vec<Dra
     let all = plain.max(context.costs.spots.iter().map(suspicion).sum::<Weight>() / 4.0);
     let rate = Turnover::of(context.profile).map_or(0.0, |turnover| turnover.rate(context));
     // Values that are stored show their cost in the collector's barriers.
-    let are_stored = context.is_at_least(burden - context.costs.gc, 0.01);
+    let are_stored = context.is_at_least(barriers(context), 0.01);
     let filling = context.costs.program * (rate / FASTEST_ALLOCATION_RATE).min(0.5);
     let drafts = by_owner(context, lines).into_values().filter_map(|lines| {
         // Optimised code may put its call of the allocator on a loop's first line.

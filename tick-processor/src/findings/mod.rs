@@ -96,12 +96,12 @@ pub(crate) fn find(profile: &Profile) -> Option<Vec<Finding>> {
     unoptimized::find(&context, &mut drafts);
     overflow::find(&context, &mut drafts);
     mixed_arrays::find(&context, &mut drafts);
-    rebuilding::find(&context, &mut drafts);
+    let explained = rebuilding::find(&context, &mut drafts);
     drafts.extend(keys::built(&context));
     leak::find(&context, &mut drafts);
     startup::find(&context, &mut drafts);
     // Last, because garbage that another finding explains is part of that one's cost.
-    garbage::find(&context, &mut drafts);
+    garbage::find(&context, &mut drafts, explained);
 
     for draft in &mut drafts {
         draft.cause = context.in_named_function(draft.cause);

@@ -1,7 +1,7 @@
 //! Stores that rebuild what they store into, each time: an object that outgrows its room for
 //! properties, or an array that is converted to hold another kind of value.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
@@ -16,13 +16,27 @@ const LEAST_SHARE: f64 = 0.25;
 /// An object's room grows by this many properties at a time, so it takes more to outgrow it twice.
 const ROOM: usize = 3;
 
-pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) {
-    drafts.extend(outgrown(context));
+/// Returns the part of the collector's time that goes into what these stores leave behind.
+pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>) -> Weight {
+    let mut found = Vec::from_iter(outgrown(context));
     for (function, spots) in context.costs.by_function() {
         if context.is_at_least(costs::weight(spots), LEAST_SHARE) {
-            drafts.extend(converted(context, function, spots));
+            found.extend(converted(context, function, spots));
         }
     }
+    for draft in &mut found {
+        let sites: BTreeSet<_> = draft.payers.iter().map(|payer| payer.0).collect();
+        let here = |site: Site| costs::at(context.costs.of(site.function), site);
+        draft.indirect = sites
+            .into_iter()
+            .flat_map(here)
+            .map(|spot| spot.near_gc)
+            .sum();
+        draft.estimated |= draft.indirect > 0.0;
+    }
+    let garbage = found.iter().map(|draft| draft.indirect).sum();
+    drafts.append(&mut found);
+    garbage
 }
 
 fn outgrown(context: &Context) -> Option<Draft> {
@@ -83,7 +97,7 @@ fn outgrown(context: &Context) -> Option<Draft> {
     );
     let mut draft = Draft::new(FindingKind::LateProperty, cause, summary, fix);
     draft.evidence.push(format!(
-        "The properties are {}. The cost is all of their stores' time.",
+        "The properties are {}. The cost is all of their stores' time, and their garbage.",
         list(sites.values().map(|name| quoted(name)), 4)
     ));
     draft.payers = payers;

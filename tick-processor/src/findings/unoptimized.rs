@@ -16,6 +16,8 @@ const LARGEST_OPTIMIZED_BYTECODE: u32 = 60 * 1024;
 const LONGEST_WARM_UP: f64 = 300e6;
 const MANY_GENERATED_SCRIPTS: usize = 1000;
 const SEVERAL_GENERATED_SCRIPTS: usize = 200;
+/// A fix saves only part of this time.
+const LEAST_MID_TIER_SHARE: f64 = 0.4;
 const LEAST_COLD_SHARE: f64 = 0.25;
 const COMPILERS: [&str; 7] = [
     "eval",
@@ -67,13 +69,22 @@ fn refused(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Dr
         .bailouts
         .iter()
         .find(|bailout| bailout.function == function);
-    let slow = || spots.iter().filter(|spot| spot.awaits_optimizer());
     let size = own()
         .filter(|code| code.tier == Tier::Interpreted)
         .map(|code| code.size)
         .max()
         .unwrap_or(0);
-    // A mid-tier compiler may take on what is too large, and finish only late in the run.
+    // A mid-tier compiler may take on what is too large. Its code is slower than the top tier's.
+    let is_mid_tier = |spot: &Spot| spot.tier == Some(Tier::MidTier) && !spot.is_in_library();
+    let stays_mid_tier = size > LARGEST_OPTIMIZED_BYTECODE
+        && context.is_at_least(
+            costs::weight(spots.iter().filter(|spot| is_mid_tier(spot))),
+            LEAST_MID_TIER_SHARE,
+        );
+    let slow = || {
+        let spots = spots.iter();
+        spots.filter(|spot| spot.awaits_optimizer() || (stays_mid_tier && is_mid_tier(spot)))
+    };
     let is_stuck =
         size > LARGEST_OPTIMIZED_BYTECODE && costs::weight(slow()) >= 0.5 * costs::weight(spots);
     let was_optimized =
@@ -112,16 +123,21 @@ fn refused(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Dr
     let generator = compiler_of(context, function);
     let by = generator.map(|line| format!(", which {} generates,", context.name(line)));
     let summary = format!(
-        "{}{} is hot but never optimised{reason}.",
+        "{}{} is hot but never {}optimised{reason}.",
         context.name(site),
-        by.unwrap_or_default()
+        by.unwrap_or_default(),
+        if stays_mid_tier { "fully " } else { "" }
     );
     let cause = generator.unwrap_or(site);
     let mut draft = Draft::new(FindingKind::NeverOptimized, cause, summary, fix);
-    draft.evidence.push(format!(
-        "It ran for {} in unoptimised code.",
-        duration(time)
-    ));
+    let tiers = match stays_mid_tier {
+        true => "below the top tier, of which a fix saves part",
+        false => "in unoptimised code",
+    };
+    draft
+        .evidence
+        .push(format!("It ran for {} {tiers}.", duration(time)));
+    draft.estimated = stays_mid_tier;
     draft.payers = slow()
         .map(|spot| (context.placed(spot.site), spot.weight))
         .collect();

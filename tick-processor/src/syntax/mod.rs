@@ -263,6 +263,20 @@ pub(crate) fn has_bigint(code: &str) -> bool {
     words(code).any(|word| word == "BigInt" || word.strip_suffix('n').and_then(number).is_some())
 }
 
+/// Whether a condition gives a big integer in one of its branches only.
+pub(crate) fn chooses_bigint(code: &str) -> bool {
+    let branches = code
+        .split_once(" ? ")
+        .and_then(|(_, rest)| rest.split_once(" : "));
+    // `typeof n === 'bigint' ? n : BigInt(n)` ends a mixture.
+    !has_word(code, "typeof")
+        && branches.is_some_and(|(first, second)| {
+            let converts = |one: &str, other| one.starts_with("BigInt(") && !has_bigint(other);
+            let second = first_expression(second);
+            converts(first, second) || converts(second, first)
+        })
+}
+
 /// Whether the code spells out a value that is not a number.
 pub(crate) fn has_non_number(code: &str) -> bool {
     code.contains(['"', '\'', '`'])
