@@ -6,11 +6,18 @@ use std::sync::Arc;
 use tickscope_events::{LineIndex, OffsetUnit};
 
 use crate::profile::{Profile, ScriptId, Site, Table};
+use crate::syntax::style;
+
+/// A larger script is a bundle, in which one spelling is many variables.
+pub(crate) const LARGEST_SCRIPT: usize = 100_000;
 
 /// A text in which any line and column is quick to find.
 pub(crate) struct Source {
     text: Arc<str>,
+    /// Of the text as it was written.
     index: LineIndex,
+    /// Where in that text a byte has been added.
+    added: Vec<usize>,
 }
 
 impl Source {
@@ -18,7 +25,23 @@ impl Source {
         Self {
             index: LineIndex::new(&text, OffsetUnit::Utf8),
             text,
+            added: Vec::new(),
         }
+    }
+
+    /// The text in one style, unless it is a bundle. Places are given as they were written.
+    pub(crate) fn restyled(text: Arc<str>) -> Self {
+        let mut source = Self::new(text);
+        if source.text.len() <= LARGEST_SCRIPT {
+            let (text, added) = style::restyle(&source.text);
+            (source.text, source.added) = (text.into(), added);
+        }
+        source
+    }
+
+    fn offset(&self, line: u32, column: u32) -> Option<usize> {
+        let at = self.index.offset(line, column)? as usize;
+        Some(at + self.added.partition_point(|&added| added <= at))
     }
 
     pub(crate) fn text(&self) -> &Arc<str> {
@@ -27,12 +50,11 @@ impl Source {
 
     /// A line without its end, in two at a column.
     pub(crate) fn split(&self, line: u32, column: u32) -> Option<(&str, &str)> {
-        let start = self.index.offset(line, 1)? as usize;
+        let start = self.offset(line, 1)?;
         let end = self
-            .index
             .offset(line.checked_add(1)?, 1)
-            .map_or(self.text.len(), |end| end as usize);
-        let at = self.index.offset(line, column)? as usize;
+            .unwrap_or(self.text.len());
+        let at = self.offset(line, column)?;
         Some((
             self.text.get(start..at)?,
             self.text.get(at..end)?.trim_end_matches(['\r', '\n']),
@@ -43,13 +65,15 @@ impl Source {
 /// The texts of a profile's scripts, each indexed when it is first needed.
 pub(crate) struct Sources<'a> {
     profile: &'a Profile,
+    read: fn(Arc<str>) -> Source,
     sources: Table<ScriptId, OnceCell<Option<Source>>>,
 }
 
 impl<'a> Sources<'a> {
-    pub(crate) fn new(profile: &'a Profile) -> Self {
+    pub(crate) fn new(profile: &'a Profile, read: fn(Arc<str>) -> Source) -> Self {
         Self {
             profile,
+            read,
             sources: profile.scripts.ids().map(|_| OnceCell::new()).collect(),
         }
     }
@@ -62,14 +86,17 @@ impl<'a> Sources<'a> {
     /// The text of a site's script from there on.
     pub(crate) fn onward(&self, site: Site) -> Option<&str> {
         let source = self.of(site)?;
-        let at = source.index.offset(site.line?, site.column.unwrap_or(1))?;
-        source.text.get(at as usize..)
+        let at = source.offset(site.line?, site.column.unwrap_or(1))?;
+        source.text.get(at..)
     }
 
     fn of(&self, site: Site) -> Option<&Source> {
-        let script = self.profile.functions[site.function].script?;
+        self.of_script(self.profile.functions[site.function].script?)
+    }
+
+    pub(crate) fn of_script(&self, script: ScriptId) -> Option<&Source> {
         self.sources[script]
-            .get_or_init(|| self.profile.scripts[script].source.clone().map(Source::new))
+            .get_or_init(|| self.profile.scripts[script].source.clone().map(self.read))
             .as_ref()
     }
 }

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use crate::profile::*;
-use crate::source::Sources;
+use crate::source::{Source, Sources};
 
 /// How much of a function's text tells it from others of its name, in bytes.
 const OPENING: usize = 80;
@@ -78,7 +78,7 @@ fn copy_function(builder: &mut ProfileBuilder, profile: &Profile, id: FunctionId
 
 /// In order of position within each file.
 fn traits(profile: &Profile) -> Vec<Traits<'_>> {
-    let sources = Sources::new(profile);
+    let sources = Sources::new(profile, Source::new);
     let functions = profile.functions.iter().map(|(id, function)| {
         let script = profile.script_of(id);
         let (before, after) = sources.around(profile.site_of(id)).unwrap_or_default();

@@ -12,15 +12,13 @@ use super::own_code::OwnCode;
 use super::snippet::Snippet;
 use super::turnover::Turnover;
 use crate::profile::*;
-use crate::source::Sources;
+use crate::source::{LARGEST_SCRIPT, Source, Sources};
 use crate::syntax;
 
 /// A longer name, such as a minifier's or a generated one, is cut.
 const LONGEST_NAME: usize = 60;
 /// Bytes for each nanosecond of CPU time: 1 GB a second.
 const FLOOD_RATE: f64 = 1.0;
-/// A larger script is a bundle, in which one spelling is many variables.
-const LARGEST_SCRIPT: usize = 100_000;
 
 pub(super) struct Context<'a> {
     pub(super) profile: &'a Profile,
@@ -38,7 +36,7 @@ impl<'a> Context<'a> {
         let mut context = Self {
             profile,
             costs: Costs::new(profile),
-            sources: Sources::new(profile),
+            sources: Sources::new(profile, Source::restyled),
             outlines: profile.scripts.ids().map(|_| OnceCell::new()).collect(),
             bodies: profile.functions.ids().map(|_| OnceCell::new()).collect(),
             own_code: OwnCode::new(profile),
@@ -89,15 +87,24 @@ impl<'a> Context<'a> {
 
     /// The code around a site. It is empty where the line or the source is unknown.
     pub(super) fn code(&self, site: Site) -> Snippet {
-        self.sources
-            .around(site)
-            .map(|(before, after)| Snippet::new(before, after))
-            .unwrap_or_default()
+        let sides = self.sources.around(site).zip(self.sources.onward(site));
+        sides.map_or_else(Snippet::default, |((before, _), onward)| {
+            Snippet::new(before, onward)
+        })
+    }
+
+    pub(super) fn text_of_script(&self, script: ScriptId) -> Option<&str> {
+        Some(self.sources.of_script(script)?.text())
+    }
+
+    /// How many bytes of its line come before a site.
+    pub(super) fn indent(&self, site: Site) -> usize {
+        self.sources.around(site).map_or(0, |sides| sides.0.len())
     }
 
     /// A script without the contents of its strings and comments, unless it is a bundle.
     pub(super) fn outline(&self, script: ScriptId) -> Option<&Outline> {
-        let text = self.profile.scripts[script].source.as_deref()?;
+        let text = self.text_of_script(script)?;
         (text.len() <= LARGEST_SCRIPT)
             .then(|| self.outlines[script].get_or_init(|| Outline::new(syntax::blank(text))))
     }

@@ -2,7 +2,7 @@
 
 use super::snippet::Snippet;
 use crate::source::leading_identifier;
-use crate::syntax::{self, brackets};
+use crate::syntax::{self, brackets, opens_literal};
 
 /// Methods that do nothing but make a new array or object.
 const COPYING_METHODS: [&str; 9] = [
@@ -154,16 +154,6 @@ fn clones(code: &str) -> bool {
             .any(|end| before.ends_with(end))
     };
     code.contains("structuredClone(") || through_json.is_some_and(|sides| is_kept(sides.0))
-}
-
-/// Whether the bracket at an offset starts a literal, and not a block or an index.
-fn opens_literal(code: &str, at: usize) -> bool {
-    let before = code[..at].trim_end();
-    before.ends_with(['=', '(', ',', ':', '[', '?'])
-        || ["return", "yield", " of", "||", "&&"]
-            .iter()
-            .any(|word| before.ends_with(word))
-        || (before.ends_with("=>") && code[at..].starts_with('['))
 }
 
 /// Whether the site itself makes an object, an array or a copy.

@@ -311,7 +311,7 @@ fn mixed_operands(context: &Context, spots: &[costs::Spot]) -> Option<Draft> {
                 // `==` is generic for many harmless pairs of types, so it counts only if it converts.
                 Doing::Helper(Work::Conversion) => ["== ", "!= "]
                     .iter()
-                    .any(|operator| context.code(spot.site).after().starts_with(operator)),
+                    .any(|operator| context.code(spot.site).operator().starts_with(operator)),
                 _ => false,
             }
     });
@@ -333,7 +333,7 @@ fn mixed_operands(context: &Context, spots: &[costs::Spot]) -> Option<Draft> {
     }
     // Big integers may have no other operator.
     let code = &context.surroundings(site).0.code;
-    if syntax::has_bigint(code) && !code.lines().any(syntax::chooses_bigint) {
+    if syntax::has_bigint(code) && !syntax::chooses_bigint(code) {
         return None;
     }
     let summary = format!(

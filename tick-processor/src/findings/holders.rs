@@ -130,8 +130,8 @@ pub(super) fn find(
         .iter()
         .map(|&((clues, samples), site, code, name)| {
             // Of a large program, it is quicker to search a whole script than to find what ran.
-            let script = context.profile.script_of(site.function);
-            let script = script.and_then(|script| script.source.as_deref());
+            let script = context.profile.functions[site.function].script;
+            let script = script.and_then(|script| context.text_of_script(script));
             let searched = script.filter(|_| context.own_lines().is_none());
             let removal = match removal(searched.unwrap_or(&ran), name) {
                 Removal::None if may_overwrite(context, site, code) => Removal::Some,

@@ -106,7 +106,7 @@ fn overflow_in_caller<'a>(context: &Context<'a>, function: FunctionId) -> Option
 /// between two forms each time, and the processor cannot foresee which.
 fn unsigned_state(context: &Context, spots: &[Spot]) -> Option<Draft> {
     let is_unsigned = |spot: &&Spot| {
-        spot.doing == Doing::Itself && context.code(spot.site).after().starts_with(">>> 0;")
+        spot.doing == Doing::Itself && context.code(spot.site).operator().starts_with(">>> 0;")
     };
     let (site, cost) = heaviest(costs::payers(spots.iter().filter(is_unsigned)))
         .filter(|&(_, cost)| context.is_at_least(cost, LEAST_OPERATOR_SHARE))?;

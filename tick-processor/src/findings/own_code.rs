@@ -91,8 +91,8 @@ impl Context<'_> {
 
     /// Those functions of one script in whose text one of `words` stands.
     fn holders_of(&self, words: &[&str], functions: &[FunctionId]) -> Vec<FunctionId> {
-        let script = self.profile.script_of(functions[0]);
-        let text = script.and_then(|script| script.source.as_deref());
+        let script = self.profile.functions[functions[0]].script;
+        let text = script.and_then(|script| self.text_of_script(script));
         let text = text.unwrap_or_default();
         let places = words
             .iter()
@@ -148,10 +148,7 @@ impl Context<'_> {
                         let (owner, ran, all) = entry.get_mut();
                         // A function's first line is given from where the function starts.
                         let indent = own.len() - own.trim_start().len();
-                        let start = site
-                            .column
-                            .map_or(0, |column| (column as usize).saturating_sub(1))
-                            + indent;
+                        let start = self.indent(site) + indent;
                         let own = own.trim();
                         match ran.is_ascii() && start + own.len() <= ran.len() {
                             true => ran.replace_range(start..start + own.len(), own),

@@ -72,9 +72,10 @@ fn outgrown(context: &Context) -> Option<Draft> {
         sites.keys().flat_map(here).collect()
     };
     additions.retain(|_, sites| sites.len() > ROOM);
+    let with_garbage = |spot: &Spot| spot.weight + spot.near_gc;
     let costs = additions
         .iter()
-        .map(|(&first, sites)| (first, costs::weight(spots(sites))));
+        .map(|(&first, sites)| (first, spots(sites).into_iter().map(with_garbage).sum()));
     let (first, cost) = heaviest(costs)?;
     if !context.is_at_least(cost, LEAST_SHARE) {
         return None;

@@ -11,11 +11,18 @@ pub(super) struct Snippet {
 }
 
 impl Snippet {
+    /// `before` is on the site's line, and `after` may go on past its end.
     pub(super) fn new(before: &str, after: &str) -> Self {
         let before = &before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..];
-        let after = &after[..after.floor_char_boundary(REACH)];
+        let mut lines = after[..after.floor_char_boundary(REACH)].lines();
+        let mut text = blank(&[before, lines.next().unwrap_or_default()].concat());
+        // A formatter puts a long value on a line of its own.
+        if text.trim_end().ends_with(" =") {
+            text += " ";
+            text += &blank(lines.next().unwrap_or_default().trim());
+        }
         Self {
-            text: blank(&[before, after].concat()),
+            text,
             at: before.len(),
         }
     }
@@ -42,14 +49,19 @@ impl Snippet {
         &self.text[start..end]
     }
 
-    /// The same code at the `%` that stands at the site. A source map has no entry for an operator,
-    /// and gives the operand before it.
-    pub(super) fn at_remainder(mut self) -> Option<Self> {
+    /// The code from the operator at the site on. A source map has no entry for an operator, and
+    /// gives the operand before it.
+    pub(super) fn operator(&self) -> &str {
         let is_operand = |c: char| is_identifier_part(c) || " )]".contains(c);
-        match self.before().trim_end().strip_suffix("%=") {
-            Some(target) => self.at = target.len(),
-            None => self.at += self.after().find(|c| !is_operand(c))?,
-        }
+        self.after().trim_start_matches(is_operand)
+    }
+
+    /// The same code at the `%` that stands at the site.
+    pub(super) fn at_remainder(mut self) -> Option<Self> {
+        self.at = match self.before().trim_end().strip_suffix("%=") {
+            Some(target) => target.len(),
+            None => self.text.len() - self.operator().len(),
+        };
         self.after().starts_with('%').then_some(self)
     }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::profile::*;
-use crate::source::{Sources, leading_identifier};
+use crate::source::{Source, Sources, leading_identifier};
 use crate::syntax::{self, brackets};
 
 /// A place with a smaller part of the samples is not worth reading the source for.
@@ -35,7 +35,7 @@ fn moves(profile: &Profile) -> Vec<(usize, Site)> {
     if !profile.frames.values().any(is_mid_tier) {
         return Vec::new();
     }
-    let sources = Sources::new(profile);
+    let sources = Sources::new(profile, Source::new);
     let mut moves = Vec::new();
     for visits in by_activity(profile).values() {
         let mut suspects: BTreeMap<Site, Vec<usize>> = BTreeMap::new();

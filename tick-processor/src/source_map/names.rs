@@ -1,7 +1,8 @@
 //! Recovers the names of minified functions.
 //!
-//! An engine places a function at its parameters, but a map names identifiers. So the generated
-//! name is looked up where it was written: just before the function, or after `class`.
+//! V8 places a function at its parameters, and the built-in engine at its first word, but a map names
+//! identifiers. So the generated name is looked up where it was written: just before the
+//! parameters, or after `class`.
 
 use std::sync::Arc;
 
@@ -25,11 +26,9 @@ pub(super) fn original_function(
     }
     let (line, column) = function.line.zip(function.column)?;
     let mut at = mapping.original(line, column);
-    let Some((before, _)) = mapping
-        .generated
-        .as_ref()
-        .and_then(|source| source.split(line, column))
-    else {
+    let split = |column| mapping.generated.as_ref()?.split(line, column);
+    let column = column + split(column).map_or(0, |(_, after)| head_length(after));
+    let Some((before, _)) = split(column) else {
         return Some((function.name.clone(), at?));
     };
     let before = &before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..];
@@ -60,6 +59,15 @@ pub(super) fn original_function(
         name += &word[bare.len()..];
     }
     Some((name.into(), at?))
+}
+
+/// How many columns come before the parameters of the function that starts `text`.
+fn head_length(text: &str) -> u32 {
+    let rest = text.trim_start_matches(|c| is_identifier_part(c) || " *".contains(c));
+    match rest.starts_with('(') {
+        true => text[..text.len() - rest.len()].encode_utf16().count() as u32,
+        false => 0,
+    }
 }
 
 /// The range of `a.b` in `a.b = async function`, `a.b: `, `function a` or plain `a`.

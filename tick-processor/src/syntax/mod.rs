@@ -4,6 +4,7 @@
 //! only choose among places that ticks and events already point at.
 
 pub(crate) mod brackets;
+pub(crate) mod style;
 
 use crate::source::{is_identifier_part, leading_identifier};
 
@@ -115,6 +116,16 @@ pub(crate) fn starts_function(head: &str) -> bool {
         STATEMENTS.contains(&name) || name == "constructor"
     };
     head.ends_with("=>") || (head.ends_with(')') && !is_statement()) || has_result_type
+}
+
+/// Whether the bracket at an offset starts a literal, and not a block or an index.
+pub(crate) fn opens_literal(code: &str, at: usize) -> bool {
+    let before = code[..at].trim_end();
+    before.ends_with(['=', '(', ',', ':', '[', '?'])
+        || ["return", "yield", " of", "||", "&&"]
+            .iter()
+            .any(|word| before.ends_with(word))
+        || (before.ends_with("=>") && code[at..].starts_with('['))
 }
 
 /// Adds as many bytes as `text` has, of which only its line ends are not spaces.
@@ -265,16 +276,14 @@ pub(crate) fn has_bigint(code: &str) -> bool {
 
 /// Whether a condition gives a big integer in one of its branches only.
 pub(crate) fn chooses_bigint(code: &str) -> bool {
-    let branches = code
-        .split_once(" ? ")
-        .and_then(|(_, rest)| rest.split_once(" : "));
-    // `typeof n === 'bigint' ? n : BigInt(n)` ends a mixture.
-    !has_word(code, "typeof")
-        && branches.is_some_and(|(first, second)| {
-            let converts = |one: &str, other| one.starts_with("BigInt(") && !has_bigint(other);
-            let second = first_expression(second);
-            converts(first, second) || converts(second, first)
-        })
+    let converts = |one: &str, other| one.trim().starts_with("BigInt(") && !has_bigint(other);
+    code.match_indices("? ").any(|(at, sign)| {
+        let condition = brackets::suffix(&code[..at], |c| !";,({".contains(c));
+        let branches = first_expression(&code[at + sign.len()..]).split_once(':');
+        // `typeof n === 'bigint' ? n : BigInt(n)` ends a mixture.
+        branches.is_some_and(|(a, b)| converts(a, b) || converts(b, a))
+            && !has_word(condition, "typeof")
+    })
 }
 
 /// Whether the code spells out a value that is not a number.
