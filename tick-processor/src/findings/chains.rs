@@ -41,7 +41,7 @@ fn assigned_in_full<'a>(context: &'a Context, site: Site, target: &str) -> Optio
 /// The old value may be put aside under another name, which the new value then holds.
 fn holds_alias(context: &Context, site: Site, old: &str, new: &str) -> bool {
     let is_closure = is_function(new);
-    if !is_closure && creation::made_by(new).is_none() {
+    if !is_closure && !is_new(new) {
         return false;
     }
     let body = context.code_of(site.function);
@@ -141,7 +141,10 @@ fn wraps(value: &str, name: &str) -> bool {
         let after = &value[at + name.len()..];
         !after.starts_with(['.', '[', ':']) || after.starts_with(".concat(")
     };
-    let is_new =
-        value.starts_with(['{', '[']) || value.starts_with("new ") || value.contains(".concat(");
-    is_new && syntax::occurrences(value, name).any(is_whole)
+    is_new(value) && syntax::occurrences(value, name).any(is_whole)
+}
+
+fn is_new(value: &str) -> bool {
+    let value = value.trim_start();
+    value.starts_with(['{', '[']) || value.starts_with("new ") || value.contains(".concat(")
 }

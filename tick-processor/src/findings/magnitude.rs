@@ -424,6 +424,13 @@ mod tests {
     }
 
     #[test]
+    fn the_remainder_of_two_constants_is_exact() {
+        let flow = Flow::of_script("const BASE = 65521; b = b % BASE;", "b %");
+        assert!(!dividend_overflows(&flow, "b * (1000003 % BASE)", "BASE"));
+        assert!(dividend_overflows(&flow, "b * (65520 % BASE)", "BASE"));
+    }
+
+    #[test]
     fn masks_and_differences_are_small() {
         let flow = Flow::of_script("const start = Date.now(); let time = start + i;", "let");
         assert!(of(&flow, "time - (time & 15)").exceeds_small_range());

@@ -32,6 +32,12 @@ pub(super) fn original_function(
         return Some((function.name.clone(), at?));
     };
     let before = &before[before.ceil_char_boundary(before.len().saturating_sub(REACH))..];
+    // A minifier drops the name of a function expression that nothing calls by it.
+    if before.trim_end_matches([' ', '*']).ends_with("function")
+        && let Some(name) = at.and_then(|at| expression_name(mapping.text_at(at)?))
+    {
+        return Some((name.into(), at?));
+    }
     let declaration = declared_name(before);
     let lookup = |start: usize| {
         mapping.exact(
@@ -61,13 +67,21 @@ pub(super) fn original_function(
     Some((name.into(), at?))
 }
 
-/// How many columns come before the parameters of the function that starts `text`.
+/// How many columns come before the parameters of the function that starts `text`, or before the
+/// body of the class.
 fn head_length(text: &str) -> u32 {
     let rest = text.trim_start_matches(|c| is_identifier_part(c) || " *".contains(c));
-    match rest.starts_with('(') {
+    match rest.starts_with('(') || leading_identifier(text) == "class" {
         true => text[..text.len() - rest.len()].encode_utf16().count() as u32,
         false => 0,
     }
+}
+
+/// The `a` of a text that begins with `async function* a`.
+fn expression_name(text: &str) -> Option<&str> {
+    let text = text.strip_prefix("async ").unwrap_or(text);
+    let rest = text.strip_prefix("function")?.strip_prefix([' ', '*'])?;
+    Some(leading_identifier(rest.trim_start_matches([' ', '*']))).filter(|name| !name.is_empty())
 }
 
 /// The range of `a.b` in `a.b = async function`, `a.b: `, `function a` or plain `a`.

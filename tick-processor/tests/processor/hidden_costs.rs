@@ -416,3 +416,42 @@ fn a_map_that_converts_its_result_is_churn() {
     );
     assert!(run("CallFunction").is_empty());
 }
+
+#[test]
+fn big_integers_are_a_fault_only_among_numbers() {
+    let run = |value: &str| {
+        let mut story = hot(&format!("total = row * row;\n  row = {value};"), &["*"]);
+        story.builtin(HELPER - 1, "Multiply");
+        with_share(story, 40, &[HELPER, FIRST])
+    };
+    assert_eq!(run("isOld ? BigInt(n) : n"), ["deopt-loop main.js:2 40"]);
+    assert!(run("BigInt(n)").is_empty());
+    assert!(run("typeof n === 'bigint' ? n : BigInt(n)").is_empty());
+}
+
+#[test]
+fn objects_that_are_made_with_one_property_of_their_own_really_differ() {
+    let run = |extras: [&[&str]; 5]| {
+        let mut story = hot(
+            "block = { size };\n  block[name] = 1;\n  return row.size;",
+            &["{ size", "= 1", "size;"],
+        );
+        let core = story.add_properties(FIRST, 1, 1, &["size"]);
+        let shapes = extras
+            .iter()
+            .zip(1..)
+            .map(|(names, n)| story.add_properties(FIRST + NEXT_PLACE, core, 10 * n, names));
+        let shapes: Vec<_> = shapes.collect();
+        story.megamorphic_load(FIRST + 2 * NEXT_PLACE, "size", &shapes);
+        story.builtin(HELPER - 1, "LoadIC_Megamorphic");
+        with_share(story, 40, &[HELPER, FIRST + 2 * NEXT_PLACE])
+    };
+    assert_eq!(
+        run([&["a"], &["b"], &["c"], &["d"], &["e"]]),
+        ["megamorphic main.js:4 40"]
+    );
+    assert_eq!(
+        run([&[], &["a"], &["b"], &["a", "b"], &["c"]]),
+        ["late-property main.js:3 40"]
+    );
+}

@@ -4,6 +4,7 @@ mod causes;
 mod findings;
 mod formats;
 mod hidden_costs;
+mod leaks;
 mod resolve;
 mod source_map;
 mod story;

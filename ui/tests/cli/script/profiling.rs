@@ -2,6 +2,8 @@
 
 use tickscope_events::Event;
 
+use serde_json::Value;
+
 use super::assert_has;
 use crate::support::Scratch;
 
@@ -81,23 +83,58 @@ fn traces_name_the_line() {
     assert!(!outcome.stderr.contains("node:"));
 }
 
-#[test]
-fn a_generic_comparison_has_a_helper_and_so_a_finding() {
+/// The kind and the line of the first finding in a program that keeps calling `work`.
+fn first_finding(source: &str) -> (Value, Value) {
     let scratch = Scratch::new();
-    scratch.write(
-        "a.js",
-        "const levels = Array.from({ length: 4000 }, (_, i) => (i % 2 ? `${i}` : i));
-        function above(limit, n = 0) {
-          for (const level of levels) if (level > limit) n++;
-          return n;
-        }
-        for (const start = process.cpuUsage(); process.cpuUsage(start).user < 3e5; ) above(9);",
-    );
+    let calls =
+        "for (const start = process.cpuUsage(); process.cpuUsage(start).user < 3e5; ) work(9);";
+    scratch.write("a.js", format!("{source}\n{calls}"));
     let (outcome, report) = scratch.profiled(&["a.js"]);
     outcome.success();
     let finding = &report["findings"][0];
-    assert!(
-        finding["kind"] == "deopt-loop" && finding["line"] == 3,
-        "{finding:#}"
-    );
+    (finding["kind"].clone(), finding["line"].clone())
+}
+
+#[test]
+fn a_generic_comparison_has_a_helper_and_so_a_finding() {
+    for operator in [">", "=="] {
+        let found = first_finding(&format!(
+            "const levels = Array.from({{ length: 4000 }}, (_, i) => (i % 2 ? `${{i}}` : i));
+            function work(limit, n = 0) {{
+              for (const level of levels) if (level {operator} limit) n++;
+              return n;
+            }}"
+        ));
+        assert_eq!(found, ("deopt-loop".into(), 3.into()), "{operator}");
+    }
+}
+
+#[test]
+fn minified_functions_and_classes_have_their_own_names() {
+    let scratch = Scratch::new();
+    let program = |[class, function, expression]: [&str; 3]| {
+        format!(
+            "class {class}{{constructor(){{{function}()}}}}
+function {function}(){{(function {expression}(){{for(let n=0;n<1e4;n++);}})()}}
+for(const start=process.cpuUsage();process.cpuUsage(start).user<1e5;)new {class}"
+        )
+    };
+    // Each line's first word and the name after it, and the `function` of the expression.
+    let map = serde_json::json!({
+        "version": 3,
+        "sources": ["clock.js"],
+        "sourcesContent": [program(["Clock", "wind", "tick"])],
+        "names": [],
+        "mappings": "AAAA,MAAM;AACN,SAAS,KAAQ;AACjB",
+    });
+    scratch.write("a.js.map", map.to_string());
+    let minified = program(["a", "b", ""]) + "\n//# sourceMappingURL=a.js.map";
+    scratch.write("a.js", minified);
+    let (outcome, report) = scratch.profiled(&["a.js"]);
+    outcome.success();
+    let functions = report["functions"].as_array().unwrap();
+    for name in ["Clock", "wind", "tick"] {
+        let is_named = |function: &Value| function["name"] == name;
+        assert!(functions.iter().any(is_named), "{name}: {functions:#?}");
+    }
 }
