@@ -30,7 +30,9 @@ use napi::{Arguments, Env, Value};
 pub unsafe extern "C" fn napi_register_module_v1(env: Env, exports: Value) -> Value {
     env.export(exports, c"replaceProcess", replace_process);
     env.export(exports, c"watchCollections", watch_collections);
-    env.export(exports, c"reportHeapSize", |_, _| collections::report_size());
+    env.export(exports, c"reportHeapSize", |_, _| {
+        collections::report_size()
+    });
     env.export(exports, c"ignoreTicks", |env, arguments| {
         signal::ignore_ticks(arguments.iter().any(|&ignore| env.number(ignore) != 0.0));
     });
