@@ -159,9 +159,10 @@ function main() {
   const lastBeat = watchEventLoop(channel, load, () => readers.forEach((read) => read()));
   const finish = () => {
     lastBeat();
-    readers.forEach((read) => read(true));
-    // What goes straight to the old space can grow for long after the last collection.
+    // What goes straight to the old space can grow for long after the last collection. Reading the
+    // heap profiler collects it.
     const { used_heap_size: used, total_heap_size: committed } = load('node:v8').getHeapStatistics();
+    readers.forEach((read) => read(true));
     channel.post({ size: { used, committed } });
     channel.send();
     pauses?.finishMarking(channel);

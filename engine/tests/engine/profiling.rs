@@ -90,3 +90,19 @@ fn a_leak_names_the_variable_that_holds_it() {
         .sum();
     assert!((20 << 20..30 << 20).contains(&sampled), "{sampled}");
 }
+
+#[test]
+fn samples_of_garbage_do_not_pass_for_survivors() {
+    let source = "let last; for (let i = 0; i < 3e6; i++) last = new Array(30).fill(i);";
+    let recorded = Recorded::with(eager(), source, |engine| engine.vm().sample_allocations());
+    let sampled = events!(recorded, Allocation).count();
+    let freed: usize = events!(recorded, AllocationsFreed)
+        .map(|freed| freed.ids.len())
+        .sum();
+    let collections = events!(recorded, AllocationsFreed).count();
+    assert!(collections > 20, "{collections}");
+    assert!(
+        sampled - freed < collections / 4,
+        "{freed} of {sampled}, {collections}"
+    );
+}

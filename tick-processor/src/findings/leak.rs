@@ -29,7 +29,8 @@ struct Hoard<'a> {
     survivors: BTreeMap<Nanos, f64>,
     /// Each site with its live bytes.
     sites: Vec<(Site, f64)>,
-    holder: Option<&'a str>,
+    /// Each known holder with the live bytes that it was found for.
+    holders: Vec<(&'a str, f64)>,
 }
 
 impl Hoard<'_> {
@@ -64,7 +65,8 @@ fn sampled(context: &Context, allocations: &[Allocation]) -> Vec<Draft> {
         let guess = holders::find(context, &[function], usize::MAX).filter(|holder| holder.is_close);
         let site = exact.unwrap_or_else(|| allocating_line(context, function, guess.as_ref()));
         let guess = guess.map(|holder| describe(context, site, &holder) + ", to judge by the source");
-        let holder = hoard.holder.map(str::to_owned).or(guess);
+        let holder = heaviest(hoard.holders.iter().copied());
+        let holder = holder.map(|(holder, _)| holder.to_owned()).or(guess);
         let held = holder.map(|holder| format!(", held by {holder}")).unwrap_or_default();
         let summary = format!("{} and growing: what {} allocates stays alive{held}.", bytes(live), context.name(site));
         let mut draft = Draft::new(FindingKind::Leak, site, summary, FIX);
@@ -93,7 +95,10 @@ fn hoards<'a>(
         }
         if allocation.live > 0 {
             hoard.sites.push((frame.site(), allocation.live as f64));
-            hoard.holder = hoard.holder.or(allocation.holder.as_deref());
+            let holder = allocation.holder.as_deref();
+            hoard
+                .holders
+                .extend(holder.map(|holder| (holder, allocation.live as f64)));
         }
     }
     hoards

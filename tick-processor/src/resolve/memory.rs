@@ -1,5 +1,8 @@
 //! Collections, heap sizes and sampled allocations.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use tickscope_events::{self as events, AllocationId, AllocationStack, CollectionKind};
 
@@ -12,6 +15,8 @@ pub(super) struct LiveAllocations {
     /// The row of [`Profile::allocations`], the bytes and the time.
     by_id: FxHashMap<AllocationId, (usize, u64, Nanos)>,
     rows: FxHashMap<StackId, usize>,
+    /// For each row, how many of its samples each holder has been found to keep.
+    holders: FxHashMap<usize, BTreeMap<Arc<str>, usize>>,
 }
 
 impl Resolver<'_> {
@@ -104,7 +109,12 @@ impl Resolver<'_> {
             && let Some(rows) = &mut self.shared.builder.profile.allocations
             && !retained.path.is_empty()
         {
-            rows[index].holder = Some(retained.path.join(", held by ").into());
+            // The newest sample may be held only by the code that is still working on it.
+            let holders = self.thread.allocations.holders.entry(index).or_default();
+            let path = retained.path.join(", held by ");
+            *holders.entry(path.into()).or_default() += 1;
+            let commonest = holders.iter().max_by_key(|holder| holder.1);
+            rows[index].holder = commonest.map(|holder| holder.0.clone());
         }
     }
 

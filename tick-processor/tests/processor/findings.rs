@@ -193,9 +193,11 @@ fn a_leak_is_what_survives_from_all_through_the_run() {
                     stack: AllocationStack::Addresses(vec![Address(MAKE)]),
                     type_name: String::new(),
                 }));
+                // The newest is still being worked on.
+                let holder = if step < 99 { "cache" } else { "current" };
                 story.tell(Event::AllocationRetained(AllocationRetained {
                     id: AllocationId(step),
-                    path: vec!["variable `cache`".to_owned()],
+                    path: vec![format!("variable `{holder}`")],
                 }));
             }
             let ids = Vec::from_iter(step.checked_sub(lifetime).map(AllocationId));

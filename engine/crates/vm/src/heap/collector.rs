@@ -80,8 +80,8 @@ impl Pacing {
 impl Heap {
     /// Counts bytes towards the next pause. `cell` is the allocation that caused them, if any.
     pub(super) fn count_allocation(&mut self, bytes: usize, cell: Option<usize>) {
-        cell.into_iter().for_each(|cell| self.sample(bytes, cell));
         self.pacing.young_bytes += bytes;
+        cell.into_iter().for_each(|cell| self.sample(bytes, cell));
         if self.wants_pause() {
             self.shared.request_poll();
         }

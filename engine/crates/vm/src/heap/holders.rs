@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::marker::references;
 use super::region::{BLOCK_SIZE, GRANULE, HEAP_SIZE};
 use super::{CellKind, Heap, Ptr};
+use crate::Object;
 
 pub(crate) struct Holders {
     base: usize,
@@ -40,16 +41,23 @@ impl Heap {
                 holders.reached.push((cell, from));
             }
         };
-        for cell in roots
-            .iter()
-            .copied()
-            .flatten()
-            .filter_map(|&word| self.cell_containing(word as usize))
-        {
+        let words = roots.iter().copied().flatten();
+        let cells = words.filter_map(|&word| self.cell_containing(word as usize));
+        // A stack may point at the storage of a collection, which says less than its owner does.
+        let (owners, mut storage): (Vec<_>, Vec<_>) = cells
+            .partition(|cell| cell.kind() == CellKind::VmRoots || cell.cast::<Object>().is_some());
+        for cell in owners {
             reach(&mut holders, cell.compressed(), NONE);
         }
         let mut index = 0;
-        while let Some(cell) = holders.cell(index) {
+        loop {
+            let Some(cell) = holders.cell(index) else {
+                match storage.pop() {
+                    Some(cell) => reach(&mut holders, cell.compressed(), NONE),
+                    None => return holders,
+                }
+                continue;
+            };
             // Caches hold what they have seen, but no program means them to.
             if cell.kind() != CellKind::InlineCaches {
                 for word in references(&self.allocator, cell, |compressed| {
@@ -67,7 +75,6 @@ impl Heap {
             }
             index += 1;
         }
-        holders
     }
 
     /// The first word of `holder` that refers to `cell`.

@@ -35,11 +35,14 @@ impl Heap {
     /// `cell` is the first of the bytes.
     pub(super) fn sample(&mut self, bytes: usize, cell: usize) {
         const MEAN_INTERVAL: usize = 128 << 10;
+        // The cell that brings on a pause is still in use during it, so it would pass for a
+        // survivor, with all the bytes that it stands for.
+        let is_untypical = self.wants_pause() && bytes < MEAN_INTERVAL;
         let Some(samples) = &mut self.samples else {
             return;
         };
         samples.bytes += bytes;
-        if samples.bytes < samples.due {
+        if samples.bytes < samples.due || is_untypical {
             return;
         }
         // Uneven intervals keep the samples from falling in step with a periodic program.

@@ -181,7 +181,10 @@ impl Names {
     }
 
     fn describe_capture(&mut self, vm: &Vm, function: Function, capture: usize) -> Option<String> {
-        let (info, script) = (function.info(), function.info().script()?);
+        let info = function.info();
+        let Some(script) = info.script() else {
+            return Some("a bound or built-in function".to_owned());
+        };
         let parsed = self
             .0
             .entry(script.serial())
