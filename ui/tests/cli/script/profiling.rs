@@ -138,3 +138,31 @@ for(const start=process.cpuUsage();process.cpuUsage(start).user<1e5;)new {class}
         assert!(functions.iter().any(is_named), "{name}: {functions:#?}");
     }
 }
+
+#[test]
+fn the_holders_of_a_leak_end_where_the_runtime_begins() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "a.js",
+        "for (let id = 0; id < 4000; id++) {
+          const rows = new Array(2000).fill(id);
+          setTimeout(function expire() { return rows; }, 1e6).unref();
+        }
+        gc();",
+    );
+    let options = ["--heap", "--expose-gc", "a.js"];
+    scratch.profiled(&options).0.success();
+    let mut paths = Vec::new();
+    let file = std::fs::File::open(scratch.path("run.ticks")).unwrap();
+    tickscope_profiler::recording::read(file, |record| {
+        if let Event::AllocationRetained(retained) = record.event {
+            paths.push(retained.path);
+        }
+    })
+    .unwrap();
+    paths.retain(|path| path.contains(&"variable `rows` of the closure `expire`".to_owned()));
+    assert!(!paths.is_empty());
+    for path in paths {
+        assert_eq!(path.last().unwrap(), "the runtime's `timers`", "{path:?}");
+    }
+}

@@ -11,6 +11,9 @@ use tickscope_events::{
 use crate::heap::{CellKind, Ptr, Word};
 use crate::{Function, Object, Vm};
 
+/// How a holder is introduced that is a variable of the host's own modules.
+const RUNTIME: &str = "the runtime's";
+
 #[derive(Default)]
 pub(super) struct Allocations {
     count: u64,
@@ -107,6 +110,9 @@ impl Vm {
                 .filter_map(|at| names.describe(self, chain[at], &chain[..at]))
                 .collect();
             path.dedup();
+            // How the runtime holds its own lists is nothing that a user can change.
+            let in_runtime = path.iter().position(|link| link.starts_with(RUNTIME));
+            path.truncate(in_runtime.map_or(path.len(), |at| at + 1));
             // The ends of a long chain say more than its links.
             path.drain(
                 path.len().min(LONGEST_PATH / 2)
@@ -115,9 +121,10 @@ impl Vm {
                         .saturating_sub(LONGEST_PATH / 2)
                         .max(path.len().min(LONGEST_PATH / 2)),
             );
-            if chain
-                .last()
-                .is_some_and(|root| !matches!(root.kind(), CellKind::VmRoots | CellKind::Function))
+            if in_runtime.is_none()
+                && chain.last().is_some_and(|root| {
+                    !matches!(root.kind(), CellKind::VmRoots | CellKind::Function)
+                })
             {
                 path.push("a local variable".to_owned());
             }
@@ -191,7 +198,7 @@ impl Names {
             .or_insert_with(|| vm.compiler.compile(&script.data(vm).source).ok());
         let name = parsed.as_ref()?.capture_name(info.id(), capture)?;
         Some(match info.display_name() {
-            _ if script.is_host() => format!("the runtime's `{name}`"),
+            _ if script.is_host() => format!("{RUNTIME} `{name}`"),
             owner if owner.is_empty() => format!("variable `{name}` of a closure"),
             owner => format!("variable `{name}` of the closure `{owner}`"),
         })
