@@ -31,7 +31,11 @@ pub(super) fn suspicion(spot: &Spot) -> Weight {
     spot.near_gc + spot.weight / 50.0
 }
 
-pub(super) fn lines(context: &Context) -> Vec<AllocatingLine> {
+pub(super) fn lines<'c>(context: &'c Context) -> &'c [AllocatingLine] {
+    context.allocating.get_or_init(|| read(context))
+}
+
+fn read(context: &Context) -> Vec<AllocatingLine> {
     let sampled = sampled_allocators(context.profile);
     let is_flood = context.is_flooded();
     let mut factories = Factories {

@@ -11,11 +11,15 @@ use crate::syntax;
 const WHY_BOXED: &str = "A number that is not a small integer needs an object of its own wherever any value may be stored, so each result is a new allocation.";
 
 /// Why one of these functions boxes numbers, if anything shows that it does. The caller adds the
-/// collector's part of the cost.
-pub(super) fn explain(context: &Context, suspects: &[FunctionId]) -> Option<Draft> {
+/// collector's part of the cost. Constants are traced only to lines that have `least_traced` samples.
+pub(super) fn explain(
+    context: &Context,
+    suspects: &[FunctionId],
+    least_traced: Weight,
+) -> Option<Draft> {
     let suspects = || suspects.iter().map(|&id| (id, context.costs.of(id)));
     let known = suspects().find_map(|(function, spots)| {
-        large_integers(context, function, spots)
+        large_integers(context, function, spots, least_traced)
             .or_else(|| general_array(context, function, spots))
             .or_else(|| missing_doubles(context, function, spots))
     });
@@ -40,7 +44,12 @@ fn hottest<'a>(spots: impl Iterator<Item = &'a Spot>) -> Option<Site> {
     heaviest(costs::payers(spots)).map(|(site, _)| site)
 }
 
-fn large_integers(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
+fn large_integers(
+    context: &Context,
+    function: FunctionId,
+    spots: &[Spot],
+    least_traced: Weight,
+) -> Option<Draft> {
     // What is cut back to 32 bits on the same line is never boxed.
     let is_kept = |site: Site| !context.code(site).statement().trim_end().ends_with("| 0");
     let deopt = overflow::overflow_in(context, function).filter(|deopt| is_kept(deopt.site));
@@ -55,16 +64,11 @@ fn large_integers(context: &Context, function: FunctionId, spots: &[Spot]) -> Op
         }
         None => {
             let least = costs::weight(spots) / 20.0;
-            let flow = Flow::new(context, hottest(spots.iter())?);
-            let large = spots.iter().filter(|spot| {
-                let code = context.code(spot.site);
-                let value = code
-                    .statement()
-                    .rsplit_once('=')
-                    .map_or(code.statement(), |sides| sides.1);
-                let value = value.trim_start().trim_start_matches("return ");
-                spot.weight >= least && magnitude::of(&flow, value).exceeds_small_range()
+            let hot = spots.iter().filter(|spot| {
+                spot.weight >= least && costs::weight(costs::at(spots, spot.site)) >= least_traced
             });
+            let flow = Flow::new(context, hottest(hot.clone())?);
+            let large = hot.filter(|spot| gives_large(&flow, context.code(spot.site).statement()));
             (
                 hottest(large)?,
                 "The line works with integers beyond 2³¹.".to_owned(),
@@ -81,6 +85,15 @@ fn large_integers(context: &Context, function: FunctionId, spots: &[Spot]) -> Op
         .map(|site| at(spots, site))
         .unwrap_or_default();
     Some(draft)
+}
+
+/// Whether a statement stores or returns a large integer, or adds to one.
+fn gives_large(flow: &Flow, statement: &str) -> bool {
+    let (target, value) = statement.rsplit_once('=').unwrap_or(("", statement));
+    let value = value.trim_start().trim_start_matches("return ");
+    let total = target.strip_suffix(['+', '-']).map(syntax::last_path);
+    let mut operands = [value].into_iter().chain(total);
+    operands.any(|code| magnitude::of(flow, code).exceeds_small_range())
 }
 
 fn general_array(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<Draft> {
@@ -178,4 +191,16 @@ fn stored_doubles(context: &Context, spots: &[Spot]) -> Option<Draft> {
     let mut draft = Draft::new(FindingKind::AllocationChurn, site, summary, fix);
     draft.payers = at(spots, site);
     Some(draft)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_step_on_a_large_total_gives_a_large_integer() {
+        let flow = Flow::of_script("let clock = 4e12, n = 0; clock += 1; n += 1;", "clock +");
+        assert!(gives_large(&flow, "clock += 1"));
+        assert!(!gives_large(&flow, "n += 1"));
+    }
 }

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 
 use super::FEWEST_SAMPLES;
+use super::allocators::AllocatingLine;
 use super::costs::Costs;
 use super::creation::{self, Made};
 use super::outline::Outline;
@@ -23,10 +24,12 @@ const FLOOD_RATE: f64 = 1.0;
 pub(super) struct Context<'a> {
     pub(super) profile: &'a Profile,
     pub(super) costs: Costs,
+    pub(super) turnover: Option<Turnover>,
     sources: Sources<'a>,
     outlines: Table<ScriptId, OnceCell<Outline>>,
     bodies: Table<FunctionId, OnceCell<Box<Outline>>>,
     pub(super) own_code: OwnCode<'a>,
+    pub(super) allocating: OnceCell<Vec<AllocatingLine>>,
     ics: FxHashMap<FunctionId, Vec<&'a IcSite>>,
     deopts: FxHashMap<FunctionId, Vec<&'a Deopt>>,
 }
@@ -36,10 +39,12 @@ impl<'a> Context<'a> {
         let mut context = Self {
             profile,
             costs: Costs::new(profile),
+            turnover: Turnover::of(profile),
             sources: Sources::new(profile, Source::restyled),
             outlines: profile.scripts.ids().map(|_| OnceCell::new()).collect(),
             bodies: profile.functions.ids().map(|_| OnceCell::new()).collect(),
             own_code: OwnCode::new(profile),
+            allocating: OnceCell::new(),
             ics: FxHashMap::default(),
             deopts: FxHashMap::default(),
         };
@@ -58,7 +63,8 @@ impl<'a> Context<'a> {
 
     /// Whether the program allocates so fast that copying is mostly allocating.
     pub(super) fn is_flooded(&self) -> bool {
-        Turnover::of(self.profile).is_some_and(|turnover| turnover.rate(self) >= FLOOD_RATE)
+        self.turnover
+            .is_some_and(|turnover| turnover.rate(self) >= FLOOD_RATE)
     }
 
     pub(super) fn ics_in(&self, function: FunctionId) -> &[&'a IcSite] {

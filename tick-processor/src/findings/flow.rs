@@ -44,6 +44,8 @@ pub(super) enum Source<'a> {
     Added(&'a str),
     Multiplied(&'a str),
     /// As in `hash %= size`.
+    Remainder(&'a str),
+    /// As in `hash &= mask`.
     Reduced,
 }
 
@@ -267,7 +269,10 @@ impl<'c> Flow<'c> {
                 .any(|source| match source {
                     Source::Value(value) => is_number(value),
                     Source::Added(_) | Source::Multiplied(_) => true,
-                    Source::Among(_) | Source::Element(_) | Source::Reduced => false,
+                    Source::Among(_)
+                    | Source::Element(_)
+                    | Source::Remainder(_)
+                    | Source::Reduced => false,
                 }),
         };
         let mut branches = value.rsplit('?').next().unwrap_or(value).split(':');
@@ -363,8 +368,9 @@ fn source_at<'a>(before: &'a str, after: &'a str) -> Option<Source<'a>> {
         .or_else(|| value("of ").map(Source::Among))
         .or_else(|| value("+=").map(Source::Added))
         .or_else(|| value("*=").map(Source::Multiplied))
+        .or_else(|| value("%=").map(Source::Remainder))
         .or_else(|| {
-            ["%=", "&=", "|=", "-=", ">>>="]
+            ["&=", "|=", "-=", ">>>="]
                 .into_iter()
                 .find_map(value)
                 .map(|_| Source::Reduced)

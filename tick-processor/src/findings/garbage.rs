@@ -10,7 +10,6 @@ use super::context::Context;
 use super::costs::{self, Doing};
 use super::creation::Made;
 use super::owners::by_owner;
-use super::turnover::Turnover;
 use super::{Draft, boxing, heaviest};
 use crate::builtins::Work;
 use crate::profile::*;
@@ -46,8 +45,8 @@ const FEWEST_CHURN_SAMPLES: Weight = 35.0;
 pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>, explained: Weight) {
     let costs = &context.costs;
     let burden = costs.gc - explained + barriers(context);
-    let turnover = Turnover::of(context.profile);
-    let fact = collector_fact(context, turnover.as_ref());
+    let turnover = context.turnover;
+    let fact = collector_fact(context);
     if charge_known_cause(context, drafts, &fact) {
         return;
     }
@@ -58,25 +57,23 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>, explained: Weight
         .map(|line| line.suspicion)
         .sum();
     let suspicion: Weight = costs.spots.iter().map(suspicion).sum();
-    let has_boxes = burden >= LEAST_BURDEN_OF_BOXES * costs.program
-        && turnover
-            .as_ref()
-            .is_none_or(|turnover| turnover.rate(context) >= LEAST_ALLOCATION_RATE);
+    let has_boxes = context.profile.meta.boxes_numbers()
+        && burden >= LEAST_BURDEN_OF_BOXES * costs.program
+        && turnover.is_none_or(|turnover| turnover.rate(context) >= LEAST_ALLOCATION_RATE);
     // An array of the wrong kind is on record, so it is believed even beside some plain allocation.
+    let is_all_boxes = plain < LEAST_PLAIN_SHARE * suspicion;
     let boxed = (has_boxes && plain < MOST_PLAIN_SHARE * suspicion)
-        .then(|| boxed_numbers(context, burden))
+        .then(|| boxed_numbers(context, burden, is_all_boxes))
         .flatten()
-        .filter(|draft| {
-            draft.kind == FindingKind::ElementsTransition || plain < LEAST_PLAIN_SHARE * suspicion
-        });
+        .filter(|draft| draft.kind == FindingKind::ElementsTransition || is_all_boxes);
     // A heap that keeps what it is given is being built, not churned.
-    let is_churned = turnover.as_ref().is_none_or(|turnover| {
+    let is_churned = turnover.is_none_or(|turnover| {
         turnover.allocated >= turnover.least_churn(context.profile)
-            || turnover.kept < SMALL_HEAP && allocates_outside_heap(&allocating, costs.gc)
+            || turnover.kept < SMALL_HEAP && allocates_outside_heap(allocating, costs.gc)
     });
     let found = match boxed {
         Some(draft) => vec![draft],
-        None if is_churned => churn(context, &allocating, burden),
+        None if is_churned => churn(context, allocating, burden),
         None => Vec::new(),
     };
     for mut draft in found {
@@ -101,7 +98,7 @@ fn is_dear(context: &Context, cost: Weight, least_share: f64) -> bool {
     cost >= FEWEST_CHURN_SAMPLES && context.is_at_least(cost, least_share)
 }
 
-fn collector_fact(context: &Context, turnover: Option<&Turnover>) -> String {
+fn collector_fact(context: &Context) -> String {
     let mut fact = format!(
         "The collector took {} of the time",
         context.percent(context.costs.gc)
@@ -118,7 +115,7 @@ fn collector_fact(context: &Context, turnover: Option<&Turnover>) -> String {
             duration(longest as f64)
         );
     }
-    if let Some(turnover) = turnover {
+    if let Some(turnover) = context.turnover {
         fact += &format!("; the program allocated {}", bytes(turnover.allocated));
     }
     fact + "."
@@ -165,7 +162,7 @@ fn charge_known_cause(context: &Context, drafts: &mut [Draft], fact: &str) -> bo
     true
 }
 
-fn boxed_numbers(context: &Context, burden: Weight) -> Option<Draft> {
+fn boxed_numbers(context: &Context, burden: Weight, is_all_boxes: bool) -> Option<Draft> {
     let all: Weight = context.costs.spots.iter().map(suspicion).sum();
     let mut suspects: Vec<_> = context
         .costs
@@ -179,7 +176,11 @@ fn boxed_numbers(context: &Context, burden: Weight) -> Option<Draft> {
     });
     suspects.sort_by(|a, b| b.0.total_cmp(&a.0));
     let suspects: Vec<_> = suspects.iter().map(|suspect| suspect.1).collect();
-    let mut draft = boxing::explain(context, &suspects)?;
+    let least_traced = match is_all_boxes {
+        true => LEAST_CHURN_SHARE * context.costs.program - burden,
+        false => Weight::INFINITY,
+    };
+    let mut draft = boxing::explain(context, &suspects, least_traced)?;
     draft.indirect = burden;
     Some(draft)
 }
@@ -194,7 +195,9 @@ fn churn(context: &Context, lines: &[AllocatingLine], burden: Weight) -> Vec<Dra
     let plain: Weight = lines.iter().map(|line| line.suspicion).sum();
     // Lines that seldom ran near a collection cannot answer for all of them.
     let all = plain.max(context.costs.spots.iter().map(suspicion).sum::<Weight>() / 4.0);
-    let rate = Turnover::of(context.profile).map_or(0.0, |turnover| turnover.rate(context));
+    let rate = context
+        .turnover
+        .map_or(0.0, |turnover| turnover.rate(context));
     // Values that are stored show their cost in the collector's barriers.
     let are_stored = context.is_at_least(barriers(context), 0.01);
     let filling = context.costs.program * (rate / FASTEST_ALLOCATION_RATE).min(0.5);
@@ -252,7 +255,9 @@ fn churn(context: &Context, lines: &[AllocatingLine], burden: Weight) -> Vec<Dra
 /// Memory that is filled this fast is never in the processor's caches, which slows the code that
 /// uses the values too.
 fn is_torrent(context: &Context) -> bool {
-    Turnover::of(context.profile).is_some_and(|turnover| turnover.rate(context) >= TORRENT_RATE)
+    context
+        .turnover
+        .is_some_and(|turnover| turnover.rate(context) >= TORRENT_RATE)
 }
 
 fn place(context: &Context, line: &AllocatingLine) -> (Option<ScriptId>, Option<u32>) {

@@ -1,9 +1,6 @@
 //! How a heap grew, by its size after each collection.
 
-use rustc_hash::FxHashMap;
-
 use super::context::Context;
-use super::turnover::Turnover;
 use crate::profile::*;
 
 /// Less than this could be the collector's slack.
@@ -33,7 +30,7 @@ pub(super) struct Growth {
 
 /// The heap's size after a collection.
 #[derive(Clone, Copy)]
-struct Trough {
+pub(super) struct Trough {
     /// From 0 at the program's start to 1 at its end.
     position: f64,
     size: f64,
@@ -42,9 +39,8 @@ struct Trough {
 
 impl Growth {
     /// Each byte on the heap is taken to stand for `scale` bytes of memory.
-    pub(super) fn of(context: &Context, thread: ThreadId, scale: f64) -> Option<Self> {
+    pub(super) fn of(context: &Context, troughs: &[Trough], scale: f64) -> Option<Self> {
         let profile = context.profile;
-        let troughs = troughs(context, thread)?;
         let first = troughs.first()?.size;
         let grown = |trough: &Trough| trough.size - first;
         let bytes = grown(troughs.last()?);
@@ -87,7 +83,8 @@ impl Growth {
             is_confirmed: troughs
                 .iter()
                 .any(|trough| is_full(trough) && grown(trough) >= 0.6 * bytes),
-            is_most_of_what_is_made: Turnover::of(profile)
+            is_most_of_what_is_made: context
+                .turnover
                 .is_some_and(|turnover| 3.0 * bytes >= turnover.allocated),
             survived: last_full.is_some_and(|pair| grown(&pair[1]) >= 0.85 * grown(&pair[0])),
             lasts: lasts && collects_late,
@@ -95,14 +92,15 @@ impl Growth {
     }
 }
 
-fn troughs(context: &Context, thread: ThreadId) -> Option<Vec<Trough>> {
+pub(super) fn troughs(context: &Context, thread: ThreadId) -> Option<Vec<Trough>> {
     let profile = context.profile;
     let sizes = profile.heap_sizes.as_ref()?.iter();
-    let sizes: FxHashMap<Nanos, u64> = sizes
-        .filter(|size| size.thread == thread)
-        .map(|size| (size.time, size.used))
-        .collect();
-    let size_at = |time: Nanos| Some(*sizes.get(&time)? as f64);
+    let mut sizes: Vec<_> = sizes.filter(|size| size.thread == thread).collect();
+    sizes.sort_by_key(|size| size.time);
+    let size_at = |time: Nanos| {
+        let size = sizes[..sizes.partition_point(|size| size.time <= time)].last()?;
+        (size.time == time).then_some(size.used as f64)
+    };
     let after = |pause: &GcPause| size_at(pause.start.saturating_add(pause.duration));
     let pauses = profile.gc.as_ref()?.iter();
     let (running, at_exit): (Vec<&GcPause>, Vec<_>) = pauses
@@ -120,18 +118,18 @@ fn troughs(context: &Context, thread: ThreadId) -> Option<Vec<Trough>> {
         .collect();
     // What is collected at exit was alive to the end, except for the young garbage, of which there
     // may be twice as much as any collection has freed.
-    let freed = running
-        .iter()
-        .filter_map(|pause| Some(size_at(pause.start)? - after(pause)?));
-    let young_garbage = 2.0 * freed.fold(0.0, f64::max);
-    let readings = profile.heap_sizes.iter().flatten();
-    let readings =
-        readings.filter(|size| size.thread == thread && size.time >= context.costs.end());
+    let young_garbage = || {
+        let freed = running
+            .iter()
+            .filter_map(|pause| Some(size_at(pause.start)? - after(pause)?));
+        2.0 * freed.fold(0.0, f64::max)
+    };
+    let readings = sizes.iter().filter(|size| size.time >= context.costs.end());
     let last = readings.max_by_key(|size| size.used).map(|reading| {
         let collected = at_exit.first().and_then(|pause| after(pause));
         Trough {
             position: context.costs.position(reading.time),
-            size: (reading.used as f64 - young_garbage).max(collected.unwrap_or(0.0)),
+            size: (reading.used as f64 - young_garbage()).max(collected.unwrap_or(0.0)),
             kind: GcKind::Minor,
         }
     });

@@ -22,6 +22,7 @@ const CALLS_FOLLOWED: usize = 2;
 const LONGEST_SCOPE: usize = 200;
 /// A function with samples in fewer places than this may have run only once.
 const FEWEST_SPOTS: usize = 3;
+const MAIN_LOOP_SHARE: f64 = 0.25;
 
 /// Methods that store their argument.
 const KEEPING_METHODS: [&str; 4] = ["push", "unshift", "set", "add"];
@@ -189,7 +190,22 @@ fn fires_soon(code: &str) -> bool {
     arguments.len() < list.len() && delay.is_some_and(|delay| delay < 1000.0)
 }
 
-fn is_timer(name: &str) -> bool {
+/// Whether a function that is made inside another sets a timer for itself, and so never lets go of
+/// its variables. One that does the program's work that way is its main loop.
+fn rearms_a_closure(context: &Context, site: Site, code: &str) -> bool {
+    let call = format!("setTimeout({},", context.bare_name(site.function));
+    let is_nested = || {
+        let (script, at) = context.surroundings(site);
+        script.around(at).nth(1).is_some()
+    };
+    let is_main_loop = || {
+        let under = samples_under(context, |other| other.function == site.function);
+        under.map(|sample| sample.weight).sum::<Weight>() >= MAIN_LOOP_SHARE * context.costs.program
+    };
+    code.contains(&call) && is_nested() && !is_main_loop()
+}
+
+pub(super) fn is_timer(name: &str) -> bool {
     TIMERS.iter().any(|timer| timer.0 == name)
 }
 
@@ -318,13 +334,23 @@ fn first_sample_under(context: &Context, lines: &[Site]) -> Option<Nanos> {
     let profile = context.profile;
     let place = |site: Site| (profile.functions[site.function].script, site.line);
     let places: FxHashSet<_> = lines.iter().copied().map(place).collect();
+    let mut samples = samples_under(context, |site| places.contains(&place(site)));
+    Some(samples.next()?.time)
+}
+
+/// The samples with a site that `fits` anywhere on their stacks.
+fn samples_under<'a>(
+    context: &Context<'a>,
+    fits: impl Fn(Site) -> bool,
+) -> impl Iterator<Item = &'a Sample> {
+    let profile = context.profile;
     let mut is_under: Table<StackId, bool> = Table::default();
     for stack in profile.stacks.values() {
-        let is_here = places.contains(&place(profile.frames[stack.frame].site()));
+        let is_here = fits(profile.frames[stack.frame].site());
         is_under.push(is_here || stack.parent.is_some_and(|parent| is_under[parent]));
     }
-    let mut samples = profile.samples.iter();
-    Some(samples.find(|sample| is_under[sample.stack])?.time)
+    let samples = profile.samples.iter();
+    samples.filter(move |sample| is_under[sample.stack])
 }
 
 /// 3 for the functions themselves, 2 for those that they call or are called by, and 1 for
@@ -415,7 +441,7 @@ fn collection<'a>(context: &Context, site: Site, code: &'a str) -> Option<&'a st
             .find(|timer| {
                 syntax::has_construct(code, timer)
                     && !code.contains("new Promise(")
-                    && !fires_soon(code)
+                    && (!fires_soon(code) || rearms_a_closure(context, site, code))
             })
     };
     by_method

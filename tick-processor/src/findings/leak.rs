@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::{Context, quoted};
 use super::creation;
-use super::growth::{Growth, STILL_GROWING_AT};
+use super::growth::{self, Growth, STILL_GROWING_AT};
 use super::holders::{self, Holder, Removal};
 use super::{Draft, allocators, costs, heaviest};
 use crate::profile::*;
@@ -143,19 +143,27 @@ fn allocating_line(context: &Context, function: FunctionId, holder: Option<&Hold
 
 /// `` `history`, which line 9 adds to ``
 fn describe(context: &Context, allocating: Site, holder: &Holder) -> String {
-    let name = quoted(&holder.name);
+    let (name, deed) = match holders::is_timer(&holder.name) {
+        true => ("a timer".to_owned(), "sets"),
+        false => (quoted(&holder.name), "adds to"),
+    };
     match context.name_after(allocating, holder.site).as_str() {
         "it" => name,
-        adder => format!("{name}, which {adder} adds to"),
+        adder => format!("{name}, which {adder} {deed}"),
     }
 }
 
 /// Without sampled allocations, only a plain case can be told: steady growth beside other work,
 /// from code that allocates and adds to a collection until the end.
 fn unsampled(context: &Context) -> Option<Draft> {
+    let threads = context.profile.threads.ids();
+    let heaps: Vec<_> = threads
+        .filter_map(|thread| growth::troughs(context, thread))
+        .collect();
     let growth = |scale| {
-        let mut threads = context.profile.threads.ids();
-        threads.find_map(|thread| Growth::of(context, thread, scale))
+        heaps
+            .iter()
+            .find_map(|troughs| Growth::of(context, troughs, scale))
     };
     let of_buffers = growth(BYTES_BEHIND_A_BUFFER)
         .filter(|growth| (growth.is_confirmed || growth.survived) && makes_buffers(context));

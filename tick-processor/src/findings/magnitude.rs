@@ -15,6 +15,7 @@ const ADDITIONS: f64 = 1e6;
 /// Multiplying by this much or less is how a few digits are read.
 const LARGEST_RADIX: f64 = 16.0;
 const LONGEST_CHAIN: usize = 12;
+const NAMES_TO_A_CONSTANT: usize = 3;
 /// Bounds the work on code in which everything flows into everything.
 const MOST_STEPS: u32 = 300;
 const LONGEST_EXPRESSION: usize = 400;
@@ -107,7 +108,7 @@ impl<'f, 'a> Estimate<'f, 'a> {
         else {
             return self.operand(code, chain);
         };
-        let factor = |code| match of(code) {
+        let factor = |code| match self.reduced(code).unwrap_or_else(|| of(code)) {
             Unknown => self.unknown_factor,
             known => known,
         };
@@ -127,7 +128,7 @@ impl<'f, 'a> Estimate<'f, 'a> {
             "*" => factor(left).join(factor(right), |a, b| a * b),
             "**" => of(left).join(of(right), f64::powf),
             "/" => Fraction,
-            "%" if let Some((a, b)) = self.constant(left).zip(self.constant(right)) => UpTo(a % b),
+            "%" if let Some(size) = self.remainder_of_constants(left, right) => size,
             "%" => match (of(left), of(right)) {
                 (Fraction, _) => Fraction,
                 (_, UpTo(modulus)) => UpTo(modulus - 1.0),
@@ -137,15 +138,46 @@ impl<'f, 'a> Estimate<'f, 'a> {
         }
     }
 
-    /// The value of a whole number that is written out, here or in the one place that sets a name.
-    fn constant(&self, code: &str) -> Option<f64> {
+    /// The whole numbers that code may be, if they are written out: here, in a list, or in the one
+    /// place that sets a name.
+    fn constants(&self, code: &str, depth: usize) -> Option<Vec<f64>> {
         let code = code.trim();
-        let named = || match self.flow.sources(code)[..] {
-            [Source::Value(value)] => syntax::number(value.trim()),
+        if let Some(value) = syntax::number(code) {
+            return (value.fract() == 0.0 && value > 0.0).then(|| vec![value]);
+        }
+        if let Some(list) = code
+            .strip_prefix('[')
+            .and_then(|code| code.strip_suffix(']'))
+        {
+            let items = syntax::items(list).map(|item| self.constants(item, 0)?.pop());
+            return items.collect();
+        }
+        let name = code.split_once('[').filter(|_| code.ends_with(']'));
+        let depth = depth.checked_sub(1)?;
+        match self.flow.sources(name.map_or(code, |sides| sides.0))[..] {
+            [Source::Value(value) | Source::Among(value)] => self.constants(value, depth),
             _ => None,
+        }
+    }
+
+    fn remainder_of_constants(&self, dividend: &str, divisor: &str) -> Option<Magnitude> {
+        let divisors = self.constants(divisor, NAMES_TO_A_CONSTANT)?;
+        let dividends = self.constants(dividend, NAMES_TO_A_CONSTANT)?;
+        let [divisor] = divisors[..] else {
+            return None;
         };
-        let value = syntax::number(code).or_else(named);
-        value.filter(|&value| value.fract() == 0.0 && value > 0.0)
+        let remainders = dividends.into_iter().map(|value| value % divisor);
+        remainders.reduce(f64::max).map(UpTo)
+    }
+
+    /// The size of a name that is given a constant, and then cut back with `%=`.
+    fn reduced(&self, name: &str) -> Option<Magnitude> {
+        match self.flow.sources(name.trim())[..] {
+            [Source::Value(value), Source::Remainder(divisor)] => {
+                self.remainder_of_constants(value, divisor)
+            }
+            _ => None,
+        }
     }
 
     fn operand(&self, code: &str, chain: &[&str]) -> Magnitude {
@@ -238,7 +270,7 @@ impl<'f, 'a> Estimate<'f, 'a> {
         };
         let cuts = |source: &Source| match source {
             Source::Value(value) => split(value, &["%", "&", "|", ">>>"]).is_some(),
-            other => matches!(other, Source::Reduced),
+            other => matches!(other, Source::Remainder(_) | Source::Reduced),
         };
         !sources.iter().any(cuts)
             && sources
@@ -267,7 +299,7 @@ impl<'f, 'a> Estimate<'f, 'a> {
                     step = step.or(self.expression(value, chain))
                 }
                 Source::Added(value) => step = step.or(self.expression(value, chain)),
-                Source::Reduced => resets += 1,
+                Source::Remainder(_) | Source::Reduced => resets += 1,
                 Source::Multiplied(value) => factor = factor.or(self.expression(value, chain)),
                 Source::Value(value) | Source::Among(value) | Source::Element(value) => {
                     resets += 1;
@@ -428,6 +460,20 @@ mod tests {
         let flow = Flow::of_script("const BASE = 65521; b = b % BASE;", "b %");
         assert!(!dividend_overflows(&flow, "b * (1000003 % BASE)", "BASE"));
         assert!(dividend_overflows(&flow, "b * (65520 % BASE)", "BASE"));
+    }
+
+    #[test]
+    fn a_factor_that_was_cut_back_is_as_large_as_its_remainders() {
+        let overflows = |keys: &str| {
+            let script = format!(
+                "const keys = [{keys}];
+                function mix(key) {{ key %= 65521; h = (h * key) % 65521; }}
+                mix(keys[i % 2]);"
+            );
+            dividend_overflows(&Flow::of_script(&script, "% 65521"), "(h * key)", "65521")
+        };
+        assert!(!overflows("65521007, 655210100"));
+        assert!(overflows("65521007, 65520999"));
     }
 
     #[test]

@@ -7,6 +7,7 @@ use crate::profile::*;
 
 const LEAST_CHURNED_BYTES: f64 = 100e6;
 
+#[derive(Clone, Copy)]
 pub(super) struct Turnover {
     pub(super) allocated: f64,
     /// The sum of each thread's largest heap after a collection.

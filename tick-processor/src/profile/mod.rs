@@ -98,6 +98,14 @@ pub struct Meta {
     pub overhead: Weight,
 }
 
+impl Meta {
+    /// V8 gives a double an object of its own. The built-in engine keeps it in the value.
+    pub(crate) fn boxes_numbers(&self) -> bool {
+        let engine = self.engine.as_deref();
+        !engine.is_some_and(|engine| engine.starts_with("tickscope "))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Profile {
     pub meta: Meta,

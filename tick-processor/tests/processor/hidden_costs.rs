@@ -455,3 +455,20 @@ fn objects_that_are_made_with_one_property_of_their_own_really_differ() {
         ["late-property main.js:3 40"]
     );
 }
+
+#[test]
+fn large_integers_are_garbage_only_on_an_engine_that_boxes_them() {
+    let run = |engine| {
+        let mut story = Story::on(engine, "function hot(row) {\n  row.at = Date.now() + 5;\n}");
+        story.optimized(FIRST - 1, "hot", &["= Date"]);
+        for _ in 0..50 {
+            story.ticks(4, &[FIRST]);
+            story.ticks_in(VmState::Gc, 1, &[]);
+            story.ticks(5, &[FIRST]);
+            collect(&mut story, CollectionKind::Minor, 7, 4);
+        }
+        found(&story.end())
+    };
+    assert_eq!(run("node 26.1.0"), ["smi-overflow main.js:2 500"]);
+    assert!(run("tickscope 0.1.0").is_empty());
+}

@@ -237,3 +237,23 @@ fn growth_after_the_last_collection_shows_in_the_last_size() {
     assert_eq!(run(80), ["leak main.js:2 0"]);
     assert!(run(8).is_empty());
 }
+
+#[test]
+fn a_closure_that_sets_a_timer_for_itself_leaks_unless_it_is_the_main_loop() {
+    let run = |working: &[u64]| {
+        let mut story = Story::new(
+            "function lease(id) {\n  function renew() {\n    setTimeout(renew, 40);\n  }\n}
+            function work() {\n  spin;\n}",
+        );
+        story.optimized(FIRST - 1, "renew", &["setTimeout"]);
+        story.optimized(SECOND - 1, "work", &["spin"]);
+        for step in 0..20 {
+            story.ticks(10, working);
+            story.ticks(1, &[FIRST]);
+            collect(&mut story, CollectionKind::Major, 5 * step, 5 * step);
+        }
+        found(&story.end())
+    };
+    assert_eq!(run(&[SECOND]), ["leak main.js:3 0"]);
+    assert!(run(&[SECOND, FIRST]).is_empty());
+}

@@ -19,6 +19,10 @@ pub(crate) struct Story {
 
 impl Story {
     pub(crate) fn new(source: &str) -> Self {
+        Self::on("made up", source)
+    }
+
+    pub(crate) fn on(engine: &str, source: &str) -> Self {
         let mut story = Self {
             processor: TickProcessor::new(),
             source: source.to_owned(),
@@ -26,7 +30,7 @@ impl Story {
             functions: 0,
         };
         story.tell(Event::Thread(Box::new(Thread {
-            engine: "made up".to_owned(),
+            engine: engine.to_owned(),
             interval: Duration::from_millis(1),
             recorded: Recorded {
                 ics: true,
