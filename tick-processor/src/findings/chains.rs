@@ -40,8 +40,7 @@ fn assigned_in_full<'a>(context: &'a Context, site: Site, target: &str) -> Optio
 
 /// The old value may be put aside under another name, which the new value then holds.
 fn holds_alias(context: &Context, site: Site, old: &str, new: &str) -> bool {
-    let is_closure = is_function(new);
-    if !is_closure && !is_new(new) {
+    if !is_function(new) && !is_new(new) {
         return false;
     }
     let body = context.code_of(site.function);
@@ -49,7 +48,18 @@ fn holds_alias(context: &Context, site: Site, old: &str, new: &str) -> bool {
     let mut aliases = body
         .match_indices(&putting_aside)
         .map(|(at, _)| syntax::last_path(&body[..at]));
-    aliases.any(|alias| wraps(new, alias) || (is_closure && syntax::has_word(new, alias)))
+    aliases.any(|alias| wraps(new, alias) || (has_function(new) && is_captured(body, alias)))
+}
+
+/// In V8, the closures of one call share their variables: each keeps what any of them uses.
+fn is_captured(body: &str, name: &str) -> bool {
+    let uses = |code: &str| syntax::occurrences(code, name).count();
+    uses(body) > uses(&syntax::without_functions(body))
+}
+
+fn has_function(value: &str) -> bool {
+    let mut heads = value.match_indices('{').map(|(at, _)| &value[..at]);
+    value.contains("=>") || heads.any(syntax::starts_function)
 }
 
 fn is_function(value: &str) -> bool {

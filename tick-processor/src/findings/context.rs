@@ -168,7 +168,8 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn is_anonymous(&self, function: FunctionId) -> bool {
-        &*self.profile.functions[function].name == Function::ANONYMOUS
+        // V8 makes up the second for a function that is stored under a computed key.
+        matches!(self.bare_name(function), Function::ANONYMOUS | "<computed>")
     }
 
     /// The literal that a site is part of: its first line, and what it makes.

@@ -20,6 +20,8 @@ const FEWEST_WIDENINGS: usize = 3;
 const ENDLESS_DEOPTS: usize = 30;
 /// Every function spends some time unoptimised.
 const LEAST_SHARE: f64 = 0.15;
+/// Most of what an endless loop costs is the optimiser's work on another thread, which has no samples.
+const LEAST_ENDLESS_SHARE: f64 = 0.03;
 /// Warming up may take this long, however short the run.
 const LONGEST_WARM_UP: f64 = 50e6;
 
@@ -285,6 +287,12 @@ fn deopt_loop(context: &Context, deopts: &[&Deopt], payers: Vec<(Site, Weight)>)
 true => "The cost is the time in unoptimised code, and on those lines afterwards, whose new code must handle every type that they have met. A fix saves part of it.",
 false => "The cost is the time in unoptimised code and in compiling after the first of them.",
 }.to_owned());
+    if is_endless(deopts) {
+        draft.least_share = LEAST_ENDLESS_SHARE;
+        let unseen =
+            "Optimising it again each time takes another thread's time too, which is not counted.";
+        draft.evidence.push(unseen.to_owned());
+    }
     draft.payers = payers;
     Some(draft)
 }

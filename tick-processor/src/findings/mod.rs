@@ -56,6 +56,8 @@ struct Draft {
     /// Samples that are part of the cost but are on no line, such as the collector's.
     indirect: Weight,
     estimated: bool,
+    /// The part of the program's time that its cost must be.
+    least_share: f64,
     /// The message, without its cost.
     summary: String,
     evidence: Vec<String>,
@@ -71,6 +73,7 @@ impl Draft {
             payers: Vec::new(),
             indirect: 0.0,
             estimated: false,
+            least_share: LEAST_SHARE,
             summary,
             evidence: Vec::new(),
             fix: fix.into(),
@@ -144,7 +147,8 @@ fn merge(mut drafts: Vec<Draft>) -> Vec<Draft> {
 
 fn matters(context: &Context, draft: &Draft) -> bool {
     // A leak's harm is in memory, and grows after the recording has ended.
-    let is_dear = draft.kind == FindingKind::Leak || context.is_at_least(draft.cost(), LEAST_SHARE);
+    let is_dear =
+        draft.kind == FindingKind::Leak || context.is_at_least(draft.cost(), draft.least_share);
     is_dear && !context.is_runtime(draft.cause.function)
 }
 

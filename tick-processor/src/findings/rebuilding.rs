@@ -139,7 +139,8 @@ fn converted(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<
             && !context.code(site).after().starts_with("map(")
             && (4.0 * part(Work::ElementsConversion) >= all
                 || (2.0 * part(Work::Unnamed) >= all && met_both())
-                || is_reported())
+                || is_reported()
+                || 2.0 * converting_pushes(context, site) >= all)
     };
     let here = spots
         .chunk_by(|a, b| a.site == b.site)
@@ -153,4 +154,26 @@ fn converted(context: &Context, function: FunctionId, spots: &[Spot]) -> Option<
     draft.evidence.push("Small integers, doubles and other values are each stored in their own way, and a change copies all the elements.".to_owned());
     draft.payers = costs::payers(here);
     Some(draft)
+}
+
+/// V8's `push` turns to the generic store only for a value that its array has to be converted for.
+fn converting_pushes(context: &Context, site: Site) -> Weight {
+    if !context.code(site).after().starts_with("push(") {
+        return 0.0;
+    }
+    let profile = context.profile;
+    let is_converting = |sample: &&Sample| {
+        let leaf = profile.leaf(sample.stack);
+        let is_named = |function: FunctionId, name| &*profile.functions[function].name == name;
+        is_named(leaf.function, "Array.prototype.push")
+            && leaf
+                .helper
+                .is_some_and(|helper| is_named(helper, "SetProperty"))
+            && context
+                .costs
+                .spot_of(sample)
+                .is_some_and(|spot| spot.site == site)
+    };
+    let samples = profile.samples.iter().filter(is_converting);
+    samples.map(|sample| sample.weight).sum()
 }

@@ -472,3 +472,33 @@ fn large_integers_are_garbage_only_on_an_engine_that_boxes_them() {
     assert_eq!(run("node 26.1.0"), ["smi-overflow main.js:2 500"]);
     assert!(run("tickscope 0.1.0").is_empty());
 }
+
+#[test]
+fn a_push_that_needs_the_generic_store_converts_its_array() {
+    let run = |helper| {
+        let mut story = hot("row.push(label);", &["push("]);
+        story.builtin(THIRD - 1, "ArrayPrototypePush");
+        story.builtin(HELPER - 1, helper);
+        with_share(story, 40, &[HELPER, THIRD, FIRST])
+    };
+    assert_eq!(run("SetProperty"), ["elements-transition main.js:2 40"]);
+    assert!(run("GrowFastDoubleElements").is_empty());
+}
+
+#[test]
+fn an_endless_deopt_loop_needs_fewer_samples() {
+    let run = |deopts| {
+        let mut story = hot("return row.size;", &["size"]);
+        let function = story.function("hot");
+        story.code(THIRD - 1, function, Tier::Baseline, &["size"]);
+        story.code(HELPER - 1, function, Tier::Optimized, &["size"]);
+        for _ in 0..deopts {
+            story.deopt(HELPER - 1, "size", "wrong map");
+        }
+        story.ticks(20, &[THIRD]);
+        story.ticks(480, &[SECOND]);
+        found(&story.end())
+    };
+    assert_eq!(run(40), ["deopt-loop main.js:2 20"]);
+    assert!(run(20).is_empty());
+}

@@ -257,3 +257,13 @@ fn a_closure_that_sets_a_timer_for_itself_leaks_unless_it_is_the_main_loop() {
     assert_eq!(run(&[SECOND]), ["leak main.js:3 0"]);
     assert!(run(&[SECOND, FIRST]).is_empty());
 }
+
+#[test]
+fn a_closure_keeps_the_old_value_that_another_of_its_call_uses() {
+    let run = |reader| {
+        let keep = format!("last = {{ name() {{ return id; }} }};\n  old = last;\n  {reader}");
+        growing([&keep, "", "done;"])
+    };
+    assert_eq!(run("const differs = () => old.id;"), ["leak main.js:2 0"]);
+    assert!(run("const differs = old.id;").is_empty());
+}
