@@ -22,20 +22,31 @@ type Activity = (FunctionId, Option<FunctionId>, Option<FunctionId>);
 /// A sample, by its index, with the frame of the function that it is in.
 type Visit = (usize, Frame);
 
+/// A calling frame, and the JavaScript function that it calls.
+type Call = (FrameId, FunctionId);
+
 pub(super) fn share_out(builder: &mut ProfileBuilder) {
-    for (sample, site) in moves(&builder.profile) {
+    let profile = &builder.profile;
+    if !profile.frames.values().any(is_mid_tier) {
+        return;
+    }
+    let sources = Sources::new(profile, Source::new);
+    let (moves, calls) = (moves(profile, &sources), misplaced_calls(profile, &sources));
+    for (sample, site) in moves {
         let stack = builder.profile.samples[sample].stack;
         builder.profile.samples[sample].stack = moved(builder, stack, site);
     }
+    if !calls.is_empty() {
+        move_calls(builder, &calls);
+    }
+}
+
+fn is_mid_tier(frame: &Frame) -> bool {
+    frame.tier == Some(Tier::MidTier)
 }
 
 /// Each misplaced sample with its new place.
-fn moves(profile: &Profile) -> Vec<(usize, Site)> {
-    let is_mid_tier = |frame: &Frame| frame.tier == Some(Tier::MidTier);
-    if !profile.frames.values().any(is_mid_tier) {
-        return Vec::new();
-    }
-    let sources = Sources::new(profile, Source::new);
+fn moves(profile: &Profile, sources: &Sources) -> Vec<(usize, Site)> {
     let mut moves = Vec::new();
     for visits in by_activity(profile).values() {
         let mut suspects: BTreeMap<Site, Vec<usize>> = BTreeMap::new();
@@ -64,6 +75,74 @@ fn moves(profile: &Profile) -> Vec<(usize, Site)> {
         }
     }
     moves
+}
+
+/// Each call from a loop's head, with the place in the loop from which other code makes it. A
+/// function that the loop calls from several lines is left where it is.
+fn misplaced_calls(profile: &Profile, sources: &Sources) -> FxHashMap<Call, Site> {
+    let mut under = Table::filled(profile.stacks.len(), 0);
+    for sample in &profile.samples {
+        under[sample.stack] += 1;
+    }
+    let mut samples: FxHashMap<Call, usize> = FxHashMap::default();
+    for id in profile.stacks.ids().rev() {
+        let callee = profile.leaf(id).function;
+        if let Some(parent) = profile.stacks[id].parent {
+            under[parent] += under[id];
+            if profile.functions[callee].script.is_some() {
+                *samples
+                    .entry((profile.stacks[parent].frame, callee))
+                    .or_default() += under[id];
+            }
+        }
+    }
+    let mut places: FxHashMap<_, Vec<Site>> = FxHashMap::default();
+    for &(caller, callee) in samples.keys() {
+        let site = profile.frames[caller].site();
+        places
+            .entry((site.function, callee))
+            .or_default()
+            .push(site);
+    }
+    samples.retain(|&(caller, _), samples| {
+        is_mid_tier(&profile.frames[caller])
+            && *samples as f64 >= LEAST_SHARE * profile.samples.len() as f64
+    });
+    let place = |(caller, callee): Call| {
+        let head = profile.frames[caller].site();
+        let later = places[&(head.function, callee)]
+            .iter()
+            .filter(|&&site| site > head);
+        let first = *later.clone().min()?;
+        let last_line = head.line? + lines_of_loop(sources.onward(head)?)?;
+        let last = later.filter(|site| site.line <= Some(last_line)).max()?;
+        (last.line == first.line).then_some(first)
+    };
+    samples
+        .into_keys()
+        .filter_map(|call| Some((call, place(call)?)))
+        .collect()
+}
+
+fn move_calls(builder: &mut ProfileBuilder, calls: &FxHashMap<Call, Site>) {
+    let mut new_stacks: Table<StackId, StackId> = Table::default();
+    for id in builder.profile.stacks.ids() {
+        let Stack { parent, frame } = builder.profile.stacks[id];
+        let new_parent = parent.map(|parent| {
+            let profile = &builder.profile;
+            match calls.get(&(profile.stacks[parent].frame, profile.frames[frame].function)) {
+                Some(&site) => moved(builder, new_stacks[parent], site),
+                None => new_stacks[parent],
+            }
+        });
+        new_stacks.push(match new_parent == parent {
+            true => id,
+            false => builder.stack(new_parent, frame),
+        });
+    }
+    for sample in &mut builder.profile.samples {
+        sample.stack = new_stacks[sample.stack];
+    }
 }
 
 fn by_activity(profile: &Profile) -> FxHashMap<Activity, Vec<Visit>> {

@@ -63,6 +63,29 @@ fn samples_on_the_head_of_a_loop_go_where_other_code_shows_them() {
 }
 
 #[test]
+fn a_call_from_the_head_of_a_loop_goes_to_the_one_line_that_makes_it() {
+    let run = |witnesses: &[u64]| {
+        let mut story = Story::new(
+            "function mix(h) {}\nfunction hash(h) {\n  for (;;) {\n    mix(1);\n    mix(2);\n  }\n}",
+        );
+        story.optimized(THIRD - 1, "mix", &[]);
+        let hash = story.function("hash");
+        story.code(FIRST - 1, hash, Tier::MidTier, &["for"]);
+        story.code(SECOND - 1, hash, Tier::Baseline, &["mix(1", "mix(2"]);
+        story.ticks(90, &[THIRD, FIRST]);
+        for &witness in witnesses {
+            story.ticks(5, &[THIRD, witness]);
+        }
+        let profile = story.end();
+        let caller = profile.walk(profile.samples[0].stack).nth(1).unwrap();
+        caller.line.unwrap()
+    };
+    assert_eq!(run(&[SECOND + NEXT_PLACE]), 5);
+    assert_eq!(run(&[SECOND, SECOND + NEXT_PLACE]), 3);
+    assert_eq!(run(&[]), 3);
+}
+
+#[test]
 fn the_exit_of_the_runtime_dilutes_no_share() {
     let mut story = hot("delete row.key;", &["delete"]);
     story.builtin(HELPER - 1, "DeleteProperty");

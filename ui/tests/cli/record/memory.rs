@@ -1,12 +1,19 @@
 //! Collections, heap sizes and sampled allocations.
 
 use super::Project;
+use crate::support::Outcome;
 
 const MB: f64 = (1 << 20) as f64;
 
 on!(all, collections_are_recorded_and_allocations_sampled);
 fn collections_are_recorded_and_allocations_sampled(project: &Project) {
-    let (_, report) = project.profile(&["--heap"], "memory.mjs");
+    // What is made while a major collection marks survives it, and a busy machine marks for long.
+    let program: &[&str] = match project.is_deno() {
+        true => &["memory.mjs"],
+        false => &["--no-incremental-marking", "memory.mjs"],
+    };
+    Outcome::of(&mut project.profiling(&["--heap"], program)).success();
+    let report = project.report(&[]);
     let gc = &report.0["gc"];
     assert!(gc["collections"].as_f64().unwrap() >= 5.0, "{gc}");
     assert!(gc["max_pause_ms"].as_f64().unwrap() > 0.0, "{gc}");
@@ -29,7 +36,6 @@ fn collections_are_recorded_and_allocations_sampled(project: &Project) {
             (8.0..28.0).contains(&megabytes("keep", "live_bytes")),
             "{all:#}"
         );
-        // What is made while a major collection marks survives it, though it is garbage.
         assert!(megabytes("churn", "live_bytes") < 8.0, "{all:#}");
     }
 }
