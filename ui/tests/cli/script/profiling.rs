@@ -96,6 +96,17 @@ fn first_finding(source: &str) -> (Value, Value) {
 }
 
 #[test]
+fn arithmetic_on_two_strings_has_a_helper_and_so_a_finding() {
+    let source = "const rows = [0, 1].map((kind) => Array.from({ length: 999 }, (_, i) => kind ? `${i}.5` : i));
+        function work(sum) {
+          for (const row of rows) for (const cell of row)
+            sum += cell * cell;
+          return sum;
+        }";
+    assert_eq!(first_finding(source), ("deopt-loop".into(), 4.into()));
+}
+
+#[test]
 fn a_generic_comparison_has_a_helper_and_so_a_finding() {
     for operator in [">", "=="] {
         let found = first_finding(&format!(

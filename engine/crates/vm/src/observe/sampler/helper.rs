@@ -88,6 +88,10 @@ impl Helper {
         let called_out = |helper| frame.site().is_some().then_some(helper);
         let by_hint =
             |hint: u8, helper| called_out(helper).filter(|_| hint & Hint::OTHER.bits() != 0);
+        // Only `+` and the comparisons take two strings as they are.
+        let converted = Hint::OTHER | Hint::STRING;
+        let on_numbers =
+            |hint: u8, helper| called_out(helper).filter(|_| hint & converted.bits() != 0);
         match decode(at.info.bytecode()?.as_slice(), at.offset)?.instruction {
             I::GetNamed { slot, .. } | I::GetNamedOfAcc { slot } => by_site(
                 slot,
@@ -136,33 +140,33 @@ impl Helper {
                 by_hint(hint, Self::Add)
             }
             I::Sub { hint, .. } | I::SubReg { hint, .. } | I::SubSmi { hint, .. } => {
-                by_hint(hint, Self::Subtract)
+                on_numbers(hint, Self::Subtract)
             }
             I::Mul { hint, .. } | I::MulReg { hint, .. } | I::MulSmi { hint, .. } => {
-                by_hint(hint, Self::Multiply)
+                on_numbers(hint, Self::Multiply)
             }
             I::Div { hint, .. } | I::DivReg { hint, .. } | I::DivSmi { hint, .. } => {
-                by_hint(hint, Self::Divide)
+                on_numbers(hint, Self::Divide)
             }
-            I::Mod { hint, .. } | I::ModSmi { hint, .. } => by_hint(hint, Self::Modulus),
-            I::Exp { hint, .. } => by_hint(hint, Self::Exponentiate),
+            I::Mod { hint, .. } | I::ModSmi { hint, .. } => on_numbers(hint, Self::Modulus),
+            I::Exp { hint, .. } => on_numbers(hint, Self::Exponentiate),
             I::BitAnd { hint, .. } | I::BitAndReg { hint, .. } | I::BitAndSmi { hint, .. } => {
-                by_hint(hint, Self::BitAnd)
+                on_numbers(hint, Self::BitAnd)
             }
             I::BitOr { hint, .. } | I::BitOrReg { hint, .. } | I::BitOrSmi { hint, .. } => {
-                by_hint(hint, Self::BitOr)
+                on_numbers(hint, Self::BitOr)
             }
             I::BitXor { hint, .. } | I::BitXorReg { hint, .. } | I::BitXorSmi { hint, .. } => {
-                by_hint(hint, Self::BitXor)
+                on_numbers(hint, Self::BitXor)
             }
             I::ShiftLeft { hint, .. } | I::ShiftLeftSmi { hint, .. } => {
-                by_hint(hint, Self::ShiftLeft)
+                on_numbers(hint, Self::ShiftLeft)
             }
             I::ShiftRight { hint, .. } | I::ShiftRightSmi { hint, .. } => {
-                by_hint(hint, Self::ShiftRight)
+                on_numbers(hint, Self::ShiftRight)
             }
             I::ShiftRightLogical { hint, .. } | I::ShiftRightLogicalSmi { hint, .. } => {
-                by_hint(hint, Self::ShiftRightLogical)
+                on_numbers(hint, Self::ShiftRightLogical)
             }
             I::TestLess { hint, .. } | I::TestLessSmi { hint, .. } => by_hint(hint, Self::Less),
             I::TestLessOrEqual { hint, .. } | I::TestLessOrEqualSmi { hint, .. } => {
@@ -177,7 +181,7 @@ impl Helper {
             I::TestEqual { hint, .. } | I::TestEqualSmi { hint, .. } => {
                 called_out(Self::StringToNumber).filter(|_| hint & Hint::PARSED.bits() != 0)
             }
-            I::ToNumber { hint } | I::ToNumeric { hint } => by_hint(hint, Self::ToNumber),
+            I::ToNumber { hint } | I::ToNumeric { hint } => on_numbers(hint, Self::ToNumber),
             _ => None,
         }
     }
