@@ -126,13 +126,7 @@ impl Selection {
 
     /// For each of [`Self::stacks`], the weight of the samples in it or in its callees.
     pub(crate) fn inclusive_weights(&self) -> Table<StackId, Weight> {
-        let mut inclusive = self.weights.clone();
-        for (id, stack) in self.stacks.iter().rev() {
-            if let Some(parent) = stack.parent {
-                inclusive[parent] += inclusive[id];
-            }
-        }
-        inclusive
+        self.stacks.with_callees(self.weights.clone())
     }
 
     fn select<'a>(

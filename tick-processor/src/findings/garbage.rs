@@ -60,8 +60,8 @@ pub(super) fn find(context: &Context, drafts: &mut Vec<Draft>, explained: Weight
     let has_boxes = context.profile.meta.boxes_numbers()
         && burden >= LEAST_BURDEN_OF_BOXES * costs.program
         && turnover.is_none_or(|turnover| turnover.rate(context) >= LEAST_ALLOCATION_RATE);
-    // An array of the wrong kind is on record, so it is believed even beside some plain allocation.
     let is_all_boxes = plain < LEAST_PLAIN_SHARE * suspicion;
+    // An array of the wrong kind is on record, so it is believed even beside some plain allocation.
     let boxed = (has_boxes && plain < MOST_PLAIN_SHARE * suspicion)
         .then(|| boxed_numbers(context, burden, is_all_boxes))
         .flatten()

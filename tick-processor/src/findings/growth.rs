@@ -118,18 +118,16 @@ pub(super) fn troughs(context: &Context, thread: ThreadId) -> Option<Vec<Trough>
         .collect();
     // What is collected at exit was alive to the end, except for the young garbage, of which there
     // may be twice as much as any collection has freed.
-    let young_garbage = || {
-        let freed = running
-            .iter()
-            .filter_map(|pause| Some(size_at(pause.start)? - after(pause)?));
-        2.0 * freed.fold(0.0, f64::max)
-    };
+    let freed = running
+        .iter()
+        .filter_map(|pause| Some(size_at(pause.start)? - after(pause)?));
+    let young_garbage = 2.0 * freed.fold(0.0, f64::max);
     let readings = sizes.iter().filter(|size| size.time >= context.costs.end());
     let last = readings.max_by_key(|size| size.used).map(|reading| {
         let collected = at_exit.first().and_then(|pause| after(pause));
         Trough {
             position: context.costs.position(reading.time),
-            size: (reading.used as f64 - young_garbage()).max(collected.unwrap_or(0.0)),
+            size: (reading.used as f64 - young_garbage).max(collected.unwrap_or(0.0)),
             kind: GcKind::Minor,
         }
     });

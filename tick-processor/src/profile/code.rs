@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::table::define_id;
+use super::Weight;
+use super::table::{Table, define_id};
 
 define_id!(pub ScriptId);
 define_id!(pub FunctionId);
@@ -294,6 +295,21 @@ impl Frame {
 pub struct Stack {
     pub parent: Option<StackId>,
     pub frame: FrameId,
+}
+
+impl Table<StackId, Stack> {
+    /// Adds to each stack's own weight that of its callees.
+    pub(crate) fn with_callees(
+        &self,
+        mut weights: Table<StackId, Weight>,
+    ) -> Table<StackId, Weight> {
+        for (id, stack) in self.iter().rev() {
+            if let Some(parent) = stack.parent {
+                weights[parent] += weights[id];
+            }
+        }
+        weights
+    }
 }
 
 /// A place in a function's source, counted from 1.

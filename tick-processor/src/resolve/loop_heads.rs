@@ -80,20 +80,18 @@ fn moves(profile: &Profile, sources: &Sources) -> Vec<(usize, Site)> {
 /// Each call from a loop's head, with the place in the loop from which other code makes it. A
 /// function that the loop calls from several lines is left where it is.
 fn misplaced_calls(profile: &Profile, sources: &Sources) -> FxHashMap<Call, Site> {
-    let mut under = Table::filled(profile.stacks.len(), 0);
+    let mut counts = Table::filled(profile.stacks.len(), 0.0);
     for sample in &profile.samples {
-        under[sample.stack] += 1;
+        counts[sample.stack] += 1.0;
     }
-    let mut samples: FxHashMap<Call, usize> = FxHashMap::default();
-    for id in profile.stacks.ids().rev() {
+    let mut samples: FxHashMap<Call, Weight> = FxHashMap::default();
+    for (id, count) in profile.stacks.with_callees(counts).iter() {
         let callee = profile.leaf(id).function;
-        if let Some(parent) = profile.stacks[id].parent {
-            under[parent] += under[id];
-            if profile.functions[callee].script.is_some() {
-                *samples
-                    .entry((profile.stacks[parent].frame, callee))
-                    .or_default() += under[id];
-            }
+        if let Some(parent) = profile.stacks[id].parent
+            && profile.functions[callee].script.is_some()
+        {
+            let caller = profile.stacks[parent].frame;
+            *samples.entry((caller, callee)).or_default() += count;
         }
     }
     let mut places: FxHashMap<_, Vec<Site>> = FxHashMap::default();
@@ -106,7 +104,7 @@ fn misplaced_calls(profile: &Profile, sources: &Sources) -> FxHashMap<Call, Site
     }
     samples.retain(|&(caller, _), samples| {
         is_mid_tier(&profile.frames[caller])
-            && *samples as f64 >= LEAST_SHARE * profile.samples.len() as f64
+            && *samples >= LEAST_SHARE * profile.samples.len() as f64
     });
     let place = |(caller, callee): Call| {
         let head = profile.frames[caller].site();
